@@ -1,0 +1,1 @@
+"""Cameras, streams, clips and photos, as 160x120 frames."""

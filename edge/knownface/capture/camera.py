@@ -1,0 +1,44 @@
+"""The seam between the daemon and hardware, and the choice of what stands behind it."""
+
+import importlib.util
+import sys
+from pathlib import Path
+from typing import Protocol
+
+from knownface.arrays import Image
+from knownface.capture.webcam import Stream, Webcam, find_webcam
+from knownface.errors import CameraError
+from knownface.settings import CameraSettings
+
+
+class Camera(Protocol):
+    def read(self) -> Image:
+        """The next picture. Raises CameraError instead of waiting for ever."""
+
+    def close(self) -> None: ...
+
+
+def is_live(source: str) -> bool:
+    return source in ("", "picamera") or source.isdecimal() or source.startswith("/dev/") or "://" in source
+
+
+def open_camera(settings: CameraSettings) -> Camera:
+    source = settings.source or _find_camera()
+    if source == "picamera":
+        from knownface.capture.picamera import PiCamera
+
+        return PiCamera(settings)
+    return Stream(source) if "://" in source else Webcam(source, settings.zoom)
+
+
+def _find_camera() -> str:
+    if sys.platform != "linux":
+        return "0"
+    if importlib.util.find_spec("picamera2"):
+        from knownface.capture.picamera import is_attached
+
+        if is_attached():
+            return "picamera"
+    if webcam := find_webcam(Path("/sys/class/video4linux")):
+        return webcam
+    raise CameraError("missing", "no camera found; plug one in, or name one with --source or camera.source")

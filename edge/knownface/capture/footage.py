@@ -1,0 +1,121 @@
+"""Clips, photos and folders of them, read at their own size."""
+
+import math
+import os
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from knownface.arrays import Image
+from knownface.errors import FootageError
+
+PHOTO_SUFFIXES = frozenset(
+    {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+)
+MAX_MEGAPIXELS = 220
+_PHOTO_SIDE_PX = 960  # six frames across: enough for the faces of a group photo
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+def is_photo(path: Path) -> bool:
+    return path.suffix.lower() in PHOTO_SUFFIXES
+
+
+def visible(folder: Path) -> list[Path]:
+    """A folder's entries, without those that file managers leave behind."""
+    try:
+        return sorted(p for p in folder.iterdir() if not p.name.startswith(".") and p.name.lower() not in _CLUTTER)
+    except OSError as error:
+        raise FootageError(f"{folder}: {error.strerror}; give a folder that you can read") from None
+
+
+def files_in(path: Path) -> list[Path]:
+    """The file itself, or every file under a folder."""
+    if not path.is_dir():
+        return [path]
+    entries = [entry for entry in visible(path) if not (entry.is_symlink() and entry.is_dir())]
+    return [file for entry in entries for file in files_in(entry)]
+
+
+def read_photo(path: Path) -> Image:
+    # The daemon seldom sees a photo, and Pillow costs it memory.
+    import pillow_heif
+    from PIL import Image as Pillow
+    from PIL import ImageOps
+
+    _check_readable(path)
+    pillow_heif.register_heif_opener()
+    Pillow.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6 // 2  # Pillow refuses at twice this
+    try:
+        with warnings.catch_warnings(action="ignore"), Pillow.open(path) as photo:
+            photo.draft("RGB", (_PHOTO_SIDE_PX // 2, _PHOTO_SIDE_PX // 2))
+            upright = ImageOps.exif_transpose(photo)
+            if upright.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
+                upright = upright.convert("I").point(lambda level: level / 256)
+            upright = upright.convert("RGBA" if upright.has_transparency_data else "RGB")
+            upright.thumbnail((_PHOTO_SIDE_PX, _PHOTO_SIDE_PX), Pillow.Resampling.BOX)
+            flat = Pillow.alpha_composite(Pillow.new("RGBA", upright.size, "grey"), upright.convert("RGBA"))
+    except Pillow.DecompressionBombError:
+        raise FootageError(f"{path}: over {MAX_MEGAPIXELS} megapixels; scale it down") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
+        raise FootageError(f"{path}: not a photo, or cut short; copy or export it again") from None
+    return cv2.cvtColor(np.asarray(flat), cv2.COLOR_RGBA2BGR)
+
+
+class Clip:
+    """A video file, on its own clock."""
+
+    def __init__(self, path: Path) -> None:
+        _check_readable(path)
+        self._path = path
+        self._video = self._open()
+        fps = self._video.get(cv2.CAP_PROP_FPS)
+        self.fps = fps if 0 < fps < math.inf else 25.0
+        self._declared = int(self._video.get(cv2.CAP_PROP_FRAME_COUNT))
+        self.duration_s = max(self._declared, 0) / self.fps
+
+    def pictures(self, gap_s: float = 0.0) -> Iterator[tuple[float, Image]]:
+        """Each picture that comes at least `gap_s` after the last one, with its time. A clip is read once."""
+        count, t, due = 0, -math.inf, 0.0
+        try:
+            while self._video.grab():
+                stamp = self._video.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                t = 0.0 if count == 0 else stamp if stamp > t else t + 1 / self.fps
+                count += 1
+                if t >= due and (read := self._video.retrieve())[0]:
+                    due = t + gap_s
+                    yield t, read[1]
+        finally:
+            self._video.release()
+        if count == 0 or self._cut_short(count, t):
+            raise FootageError(f"{self._path}: the video is cut short or damaged; copy or export it again")
+
+    def _open(self, *options: int) -> cv2.VideoCapture:
+        # As bytes, a name that is not UTF-8 survives; made absolute, one with a colon is not taken for a URL.
+        name = os.fsencode(self._path.absolute())
+        video = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1, *options])  # type: ignore[call-overload]
+        if not video.isOpened():
+            raise FootageError(f"{self._path}: not a video or photo, or cut short; copy or export it again")
+        return video  # type: ignore[no-any-return]
+
+    def _cut_short(self, count: int, last_t: float) -> bool:
+        expected = 0.9 * self._declared - 2  # some containers only estimate their length
+        if count >= expected or last_t * self.fps >= expected:
+            return False
+        # A clip trimmed on a phone declares frames that it holds but does not show.
+        packets = self._open(cv2.CAP_PROP_FORMAT, -1)
+        return sum(1 for _ in iter(packets.grab, False)) < expected
+
+
+def _check_readable(path: Path) -> None:
+    try:
+        if path.exists() and not path.is_file():
+            raise FootageError(f"{path}: not a regular file; give a clip, a photo or a folder")
+        with path.open("rb") as file:
+            if not file.read(1):
+                raise FootageError(f"{path}: the file is empty; copy or export it again")
+    except OSError as error:
+        raise FootageError(f"{path}: {error.strerror}; check the path") from None

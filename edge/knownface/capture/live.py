@@ -1,0 +1,91 @@
+"""A camera that is read on its own thread, keeps only its newest frame, and reopens itself after a fault."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from knownface.arrays import Image
+from knownface.capture.camera import Camera, open_camera
+from knownface.capture.frame import fit_camera
+from knownface.errors import CameraError
+from knownface.settings import CameraSettings
+
+_RETRY_S = 1.0
+_STALL_S = 2.0
+_OPEN_S = 15.0
+
+
+class LiveSource:
+    ended = False
+
+    def __init__(self, settings: CameraSettings, opener: Callable[[CameraSettings], Camera] = open_camera) -> None:
+        self._settings = settings
+        self._opener = opener
+        self._changed = threading.Condition()
+        self._picture: Image | None = None
+        self._fault: CameraError | None = None
+        self._wanted = False
+        self._closed = False
+        self._heard_at = self._deadline = time.monotonic()
+        self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
+        self._thread.start()
+
+    def read(self, timeout_s: float) -> Image | None:
+        """The newest frame, or None if it is not due yet. Raises CameraError for as long as a fault lasts."""
+        with self._changed:
+            if not self._wanted:
+                self._wanted, self._fault, self._picture = True, None, None
+                self._heard(_OPEN_S)
+            self._changed.wait_for(lambda: self._picture is not None, timeout_s)
+            picture, self._picture = self._picture, None
+            fault = self._fault
+        if picture is not None:
+            return fit_camera(picture, self._settings)
+        if fault:
+            raise CameraError(fault.state, str(fault))  # a fresh one, as a traceback grows with every raise
+        if time.monotonic() > self._deadline:
+            raise CameraError("stalled", "the camera has stopped sending frames; check its cable")
+        return None
+
+    def release(self) -> None:
+        """Let other programs have the camera until the next read."""
+        with self._changed:
+            self._wanted = False
+
+    def stuck_s(self) -> float:
+        """How long the driver has held our thread. Only a new process can cure that."""
+        return time.monotonic() - self._heard_at if self._wanted else 0.0
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed, self._wanted = True, False
+            self._changed.notify_all()
+        self._thread.join(_STALL_S)
+
+    def _heard(self, next_within_s: float) -> None:
+        self._heard_at = time.monotonic()
+        self._deadline = self._heard_at + next_within_s
+        self._changed.notify_all()
+
+    def _run(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._wanted or self._closed)
+                if self._closed:
+                    return
+            try:
+                self._capture()
+            except CameraError as fault:
+                with self._changed:
+                    self._fault = fault
+                    self._heard(_OPEN_S)
+                    self._changed.wait_for(lambda: self._closed, _RETRY_S)
+
+    def _capture(self) -> None:
+        with closing(self._opener(self._settings)) as camera:
+            while self._wanted:
+                picture = camera.read()
+                with self._changed:
+                    self._picture, self._fault = picture, None
+                    self._heard(_STALL_S)

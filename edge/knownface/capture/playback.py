@@ -1,0 +1,63 @@
+"""Files standing in for a camera, at their own frame rate."""
+
+import itertools
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from knownface.arrays import Image
+from knownface.capture.footage import Clip, files_in, is_photo, read_photo
+from knownface.capture.frame import FPS, fit_camera
+from knownface.errors import FootageError
+from knownface.settings import CameraSettings
+
+_PHOTO_S = 1.0
+_LATE_S = 0.5
+
+
+class Playback:
+    def __init__(self, settings: CameraSettings, loop: bool) -> None:
+        self.ended = False
+        self._settings = settings
+        self._files = files_in(Path(settings.source))
+        if not self._files:
+            raise FootageError(f"{settings.source}: the folder is empty; put clips or photos in it")
+        self._frames = self._play(loop)
+        self._next = next(self._frames)
+        self._start: float | None = None
+
+    def read(self, timeout_s: float) -> Image | None:
+        t, frame = self._next
+        now = time.monotonic()
+        if self._start is None or now - (self._start + t) > _LATE_S:
+            self._start = now - t  # after a hold-up, carry on from here rather than race to catch up
+        wait_s = self._start + t - now
+        time.sleep(max(0.0, min(wait_s, timeout_s)))
+        if wait_s > timeout_s:
+            return None
+        following = next(self._frames, None)
+        self.ended = following is None
+        self._next = following or self._next
+        return frame
+
+    def release(self) -> None:
+        """A file keeps nobody from a camera."""
+
+    def stuck_s(self) -> float:
+        return 0.0
+
+    def close(self) -> None:
+        self.ended = True
+
+    def _play(self, loop: bool) -> Iterator[tuple[float, Image]]:
+        start = 0.0
+        for path in itertools.cycle(self._files) if loop else self._files:
+            if is_photo(path):
+                frame = fit_camera(read_photo(path), self._settings)
+                yield from ((start + n / FPS, frame) for n in range(round(_PHOTO_S * FPS)))
+                start += _PHOTO_S
+            else:
+                clip, t = Clip(path), 0.0
+                for t, picture in clip.pictures():
+                    yield start + t, fit_camera(picture, self._settings)
+                start += t + 1 / clip.fps

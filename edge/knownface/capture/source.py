@@ -1,0 +1,25 @@
+"""What the daemon reads frames from."""
+
+from typing import Protocol
+
+from knownface.arrays import Image
+from knownface.capture.camera import is_live
+from knownface.capture.live import LiveSource
+from knownface.capture.playback import Playback
+from knownface.settings import CameraSettings
+
+
+class Source(Protocol):
+    ended: bool
+
+    def read(self, timeout_s: float) -> Image | None: ...
+
+    def release(self) -> None: ...
+
+    def stuck_s(self) -> float: ...
+
+    def close(self) -> None: ...
+
+
+def open_source(settings: CameraSettings, loop: bool = False) -> Source:
+    return LiveSource(settings) if is_live(settings.source) else Playback(settings, loop)

@@ -1,0 +1,44 @@
+"""Faults that a user can fix. Each message is one line that names the cause and the fix."""
+
+
+class KnownfaceError(Exception):
+    """The root of them all."""
+
+
+class SettingsError(KnownfaceError):
+    """config.toml or an option holds something unusable."""
+
+
+class FootageError(KnownfaceError):
+    """A clip or photo cannot be read."""
+
+
+class CameraError(KnownfaceError):
+    """A live source gives no frames."""
+
+    def __init__(self, state: str, message: str) -> None:
+        super().__init__(message)
+        self.state = state
+
+
+class ModelError(KnownfaceError):
+    """A model is missing or damaged."""
+
+
+class StorageError(KnownfaceError):
+    """A file in the home is damaged, or cannot be read or written."""
+
+
+class RefusedError(KnownfaceError):
+    """A request was understood and turned down. Nothing changed."""
+
+
+class RemovedError(RefusedError):
+    """A backup holds someone who has been removed since."""
+
+    def __init__(self) -> None:
+        super().__init__("removed since the backup was made, so left out")
+
+
+class UnreachableError(KnownfaceError):
+    """A daemon, broker or device did not answer."""

@@ -1,0 +1,25 @@
+"""What the pipeline tells the world. docs/mqtt.md is the reference."""
+
+from typing import Literal
+
+import msgspec
+
+
+class Event(msgspec.Struct, frozen=True, omit_defaults=True):
+    type: Literal["arrived", "stranger", "left", "prompt", "verified"]
+    track: int
+    name: str | None = None
+    person: str | None = None
+    distance: float | None = None
+    radius: float | None = None
+    sample: str | None = None
+    prompt: str | None = None
+    text: str | None = None  # the prompt, in words
+    proof: str | None = None
+    nonce: str | None = None
+
+    def describe(self) -> str:
+        who = self.name or f"track {self.track}"
+        if self.type == "arrived":
+            return f"arrived  {who} (distance {self.distance:.2f}, radius {self.radius:.2f}, sample {self.sample})"
+        return f"{self.type:8} {who}" + (f": {self.text}" if self.text else "")

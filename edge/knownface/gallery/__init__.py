@@ -1,0 +1,1 @@
+"""Who is enrolled, how that is stored, and the operations that change it."""

@@ -1,0 +1,89 @@
+"""The gallery's stored form. docs/gallery.md describes it; a change here needs a new FORMAT and a migration."""
+
+import secrets
+
+import msgspec
+import numpy as np
+
+from knownface.arrays import Floats
+from knownface.door.rules import Rule
+from knownface.errors import RefusedError
+from knownface.gallery import names
+from knownface.recognition.training import Threshold
+
+FORMAT = 1
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def pack(templates: Floats) -> bytes:
+    return bytes(np.rint(np.clip(templates, -1, 1) * 32767).astype("<i2").tobytes())
+
+
+def unpack(data: bytes, size: int) -> Floats:
+    return np.asarray(np.frombuffer(data, "<i2").reshape(-1, size) / np.float32(32767))
+
+
+class Sample(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    id: str
+    added_at: int  # Unix time
+    origin: str  # the file or camera, and the moment in it
+
+
+class Person(msgspec.Struct):
+    id: str
+    name: str
+    enrolled_at: int
+    enrolled_by: str
+    samples: list[Sample] = []
+    templates: bytes = b""  # one for each sample
+    refuted: bytes = b""  # templates of faces that were mistaken for this person
+    door: Rule | None = None
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    """What footage of known strangers showed."""
+
+    cap: float
+    people: int  # how many were enrolled then
+    strangers: int
+    rate: float
+
+
+class Trained(msgspec.Struct, frozen=True):
+    """Derived from the samples, so that the daemon computes nothing when it starts."""
+
+    recipe: str
+    weights: bytes
+    step: float
+    axes: bytes
+    thresholds: list[Threshold]
+
+
+class Ledger(msgspec.Struct):
+    """How far one companion's records have been acted on. Saved with their effects, so that none applies twice."""
+
+    versions: dict[str, tuple[int, bool]] = {}  # by person: the last version, and whether it was accepted
+    floor: int = 0  # stands for the entries that were dropped to keep this bounded
+
+
+class Gallery(msgspec.Struct):
+    signature: str = ""
+    people: list[Person] = []
+    removed: list[str] = []  # ids, which are never used again
+    calibration: Calibration | None = None
+    ledgers: dict[str, Ledger] = {}  # by the id of the key that wrote
+    trained: Trained | None = None
+
+    def get(self, who: str) -> Person | None:
+        """By id or by name."""
+        wanted = names.key(who)
+        by_id = next((person for person in self.people if person.id == who), None)
+        return by_id or next((person for person in self.people if names.key(person.name) == wanted), None)
+
+    def find(self, who: str) -> Person:
+        if person := self.get(who):
+            return person
+        raise RefusedError(f"nobody called {who!r} is enrolled; see: knownface people list")

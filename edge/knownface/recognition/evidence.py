@@ -1,0 +1,146 @@
+"""What one track's encodings add up to, over time."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from knownface.arrays import Floats, distances
+from knownface.recognition.recogniser import Match, Recogniser
+
+ENCODINGS_TO_DECIDE = 3
+_WINDOW, _WINDOW_S = 5, 3.0
+_RECHECK_S = 0.6  # with _DOUBT_S, this takes a name from a swapped face within a second
+_DOUBT_S = 0.25
+_UNSEEN_DOUBT_S = 0.9  # after a break, how long a name waits for a view good enough to confirm it
+_CLEAR_STRANGER_S, _NEAR_STRANGER_S = 0.5, 2.0
+
+
+class Verdict(Enum):
+    UNDECIDED = "undecided"
+    KNOWN = "known"
+    STRANGER = "stranger"
+    REPLACED = "replaced"  # no longer the face that was announced; a new track must take over
+
+
+@dataclass(frozen=True)
+class Look:
+    t: float
+    template: Floats
+    potentials: Floats
+
+
+class Evidence:
+    def __init__(self) -> None:
+        self.verdict = Verdict.UNDECIDED
+        self.match: Match | None = None  # the latest accepted one
+        self.looks: deque[Look] = deque(maxlen=_WINDOW)
+        self.encodings = 0
+        self.vouched_at = -math.inf  # when an encoding last showed that this is still the named face
+        self._first_at: float | None = None
+        self._last_at = -math.inf
+        self._anchor: Floats | None = None  # how the face looked when the gallery last vouched for it
+        self._broken_at: float | None = None
+        self._contrary_at: float | None = None
+        self._promising = False
+
+    @property
+    def suspended(self) -> bool:
+        return self._broken_at is not None or self._contrary_at is not None
+
+    @property
+    def fits_nobody(self) -> bool:
+        """Undecided, though there was enough to go on."""
+        return self.verdict is Verdict.UNDECIDED and len(self.looks) >= ENCODINGS_TO_DECIDE
+
+    def wants_encoding(self, t: float) -> bool:
+        urgent = self.verdict is Verdict.UNDECIDED or self.suspended or self._promising
+        return urgent or t - self._last_at >= _RECHECK_S - 0.01
+
+    def interrupt(self, t: float) -> None:
+        """A gap, jump, crossing or cut: this may be another face now."""
+        if self.verdict is not Verdict.UNDECIDED and self._broken_at is None:
+            self._broken_at = t
+
+    def forget(self, t: float) -> None:
+        """The gallery changed, and with it the meaning of every tag."""
+        self.looks.clear()
+        self._anchor = None  # the new gallery must vouch for the face afresh
+        self.interrupt(t)
+
+    def wait(self, t: float) -> None:
+        """A view that is no evidence either way."""
+        self._promising = False
+        since = min((at for at in (self._broken_at, self._contrary_at) if at is not None), default=t)
+        if t - since >= _UNSEEN_DOUBT_S:
+            self._broken_at = self._contrary_at = None
+            if self.verdict is Verdict.KNOWN:
+                self.verdict = Verdict.REPLACED
+
+    def add(self, t: float, template: Floats, recogniser: Recogniser, frontal: bool = True) -> None:
+        self.encodings += 1
+        self._last_at = t
+        self._first_at = t if self._first_at is None else self._first_at
+        self._remember(t, template, recogniser)
+        if self.verdict is Verdict.KNOWN:
+            self._recheck(t, template, recogniser, frontal)
+        else:
+            self._decide(t, t - self._first_at, template, recogniser)
+
+    def probe(self) -> Floats:
+        return np.asarray(sum(look.template for look in self.looks))
+
+    def _remember(self, t: float, template: Floats, recogniser: Recogniser) -> None:
+        while self.looks and t - self.looks[0].t > _WINDOW_S:
+            self.looks.popleft()
+        # Two faces never share a probe: their mean could resemble a third.
+        if self.looks and _apart(template, self.probe(), recogniser) > recogniser.recipe.limits.same_person:
+            self.looks.clear()
+        last = self.looks[-1].potentials if self.looks else None
+        self.looks.append(Look(t, template, recogniser.potentials(template, last)))
+
+    def _match(self, recogniser: Recogniser) -> Match | None:
+        return recogniser.match(self.probe(), np.array([look.potentials for look in self.looks]))
+
+    def _decide(self, t: float, seen_s: float, template: Floats, recogniser: Recogniser) -> None:
+        self._broken_at = None
+        self._promising = len(self.looks) < ENCODINGS_TO_DECIDE
+        if self._promising:
+            return
+        margin = recogniser.recipe.limits.margin
+        match = self._match(recogniser)
+        if match and match.accepted:
+            # The face in view now must agree, and not merely follow ones that did.
+            latest = recogniser.match(template, self.looks[-1].potentials[None])
+            if latest and latest.person is match.person and latest.distance <= match.person.radius + margin:
+                self.verdict, self.match, self._anchor = Verdict.KNOWN, match, self.probe()
+                self.vouched_at = t
+                return
+        near = match is not None and match.distance < match.person.radius + 3 * margin
+        if seen_s >= (_NEAR_STRANGER_S if near else _CLEAR_STRANGER_S) - 0.01:
+            self.verdict = Verdict.STRANGER
+
+    def _recheck(self, t: float, template: Floats, recogniser: Recogniser, frontal: bool) -> None:
+        assert self.match
+        limits = recogniser.recipe.limits
+        latest = recogniser.match(template, self.looks[-1].potentials[None])
+        accepted = latest.person.id if latest and latest.accepted else None
+        # One frame of the right person may fall outside their radius, but stays close to the frames before it.
+        drifted = math.inf if self._anchor is None else _apart(template, self._anchor, recogniser)
+        if accepted == self.match.person.id:
+            self.match, self._anchor = latest, self.probe()
+        elif accepted or drifted > limits.same_visit:
+            if not (accepted or frontal) and drifted <= limits.same_person + 2 * limits.margin:
+                self.wait(t)  # a turned head strays further, so only a clear difference tells against it
+                return
+            self._contrary_at = t if self._contrary_at is None else self._contrary_at
+            if t - self._contrary_at >= _DOUBT_S:
+                self.verdict = Verdict.REPLACED
+            return
+        self.vouched_at, self._broken_at, self._contrary_at = t, None, None
+
+
+def _apart(a: Floats, b: Floats, recogniser: Recogniser) -> float:
+    return float(distances(recogniser.recipe.features(a), recogniser.recipe.features(b)))

@@ -1,0 +1,166 @@
+"""Everything that can be asked of a device: by a local command, over its socket, or over MQTT."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from knownface.door.rules import Rule
+from knownface.gallery.records import Calibration, Person
+
+MAX_LOOKS = 64
+
+Text = Annotated[str, Meta(max_length=400)]
+PersonId = Annotated[str, Meta(pattern=r"^[0-9a-f]{16}\Z")]
+Role = Literal["admin", "workstation"]
+Reply = dict[str, Any]
+Progress = Callable[[Reply], None]
+
+
+class Caller(msgspec.Struct, frozen=True):
+    role: Role
+    name: str  # goes on record with what they do
+    uid: int | None = None  # on the local socket
+
+    @classmethod
+    def local(cls, uid: int, admin: bool) -> "Caller":
+        return cls("admin" if admin else "workstation", f"local user {uid}", uid)
+
+
+class Message(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True):
+    pass
+
+
+class Looks(msgspec.Struct, frozen=True):
+    """Templates of one face, and where each came from."""
+
+    signature: Text
+    templates: bytes
+    origins: Annotated[list[Annotated[str, Meta(max_length=80)]], Meta(min_length=1, max_length=MAX_LOOKS)]
+
+
+class ListPeople(Message, frozen=True):
+    pass
+
+
+class Show(Message, frozen=True):
+    who: Text
+    with_templates: bool = False
+
+
+class Enroll(Message, frozen=True):
+    name: Text
+    looks: Looks
+    replace: bool = False
+    force: bool = False
+    person: PersonId | None = None  # chosen by a companion, so that one person has one id on every device
+
+
+class EnrollAtCamera(Message, frozen=True):
+    name: Text
+    replace: bool = False
+    force: bool = False
+
+
+class Rename(Message, frozen=True):
+    who: Text
+    name: Text
+
+
+class Remove(Message, frozen=True):
+    who: Text
+
+
+class RemoveSample(Message, frozen=True):
+    who: Text
+    sample: Text
+
+
+class Refute(Message, frozen=True):
+    """This face is not that person."""
+
+    who: Text
+    looks: Looks
+
+
+class SetDoor(Message, frozen=True):
+    who: Text
+    rule: Rule | None
+
+
+class Restore(Message, frozen=True):
+    """One person from a backup."""
+
+    signature: Text
+    person: Person
+
+
+class Adopt(Message, frozen=True):
+    """The rest of a backup."""
+
+    removed: list[PersonId]
+    calibration: Calibration | None
+
+
+class Backup(Message, frozen=True):
+    """A page of people, in the order of their ids."""
+
+    after: Text = ""
+
+
+class ReadLog(Message, frozen=True):
+    count: Annotated[int, Meta(ge=1)] = 50
+
+
+class Calibrate(Message, frozen=True):
+    """With no strangers, only recomputes."""
+
+    strangers: Annotated[list[Looks], Meta(max_length=5000)] = []  # a few probes of each
+    rate: Annotated[float, Meta(gt=0, le=0.1)] = 0.01
+    reset: bool = False
+
+
+class Status(Message, frozen=True):
+    pass
+
+
+class Presence(Message, frozen=True):
+    pass
+
+
+class Events(Message, frozen=True):
+    """The latest few, after the one that the caller saw last."""
+
+    boot: Text = ""
+    after: int = 0
+
+
+class Verify(Message, frozen=True):
+    who: Text
+    nonce: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{16,64}\Z")]
+    timeout_s: Annotated[float, Meta(gt=0, le=30)] = 12.0
+    challenge: bool = False  # even where the device is content with a turn
+
+
+class Pause(Message, frozen=True):
+    seconds: Annotated[float, Meta(ge=0, le=86400)]  # 0 resumes
+
+
+class Snapshot(Message, frozen=True):
+    """Only over the local socket: no image goes to a broker."""
+
+
+class ListKeys(Message, frozen=True):
+    pass
+
+
+class RevokeKey(Message, frozen=True):
+    key: Text
+
+
+Change = Enroll | Rename | Remove | RemoveSample | Refute | SetDoor | Restore
+Stored = Change | ListPeople | Show | Calibrate | Backup | Adopt | ReadLog | ListKeys | RevokeKey
+Live = EnrollAtCamera | Status | Events | Presence | Verify | Pause | Snapshot
+Request = Stored | Live
+Serve = Callable[[Request, Caller, Progress], Reply]

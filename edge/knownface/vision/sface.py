@@ -1,0 +1,43 @@
+"""The standard profile's encoder."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from knownface.arrays import Floats, Image
+from knownface.vision.face import Face, similarity
+from knownface.vision.network import Network
+
+MODEL = "sface.tflite"
+SIDE_PX = 112
+
+# Where SFace was trained to see the five landmarks.
+_LANDMARKS = np.array(
+    [38.2946 + 51.6963j, 73.5318 + 51.5014j, 56.0252 + 71.7366j, 41.5493 + 92.3655j, 70.7299 + 92.2041j]
+)
+# On small faces a little more of the head in the crop parts people better; past a tenth it does worse again.
+_WIDER = 1.05
+# The vector shrinks as a face loses detail, and short vectors of different people look alike.
+_MIN_LENGTH = 7.0
+
+
+class SFace:
+    def __init__(self, models: Path) -> None:
+        self._network = Network(models / MODEL)
+
+    def encode(self, frame: Image, face: Face) -> Floats | None:
+        # Grey parts people better than colour does across changes of light, and matches infrared cameras.
+        crop = align(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), face)
+        vector = self._network.run(cv2.cvtColor(crop, cv2.COLOR_GRAY2RGB))[0]
+        length = np.linalg.norm(vector)
+        return vector / length if length >= _MIN_LENGTH else None
+
+
+def align(picture: Image, face: Face) -> Image:
+    """Cut the face out by the turn, scale and shift that best carry its landmarks to the expected ones."""
+    points = np.array(face.landmarks)
+    spread = points - points.mean()
+    gain = np.vdot(spread, _LANDMARKS - _LANDMARKS.mean()) / np.vdot(spread, spread) / _WIDER
+    matrix = similarity(gain, _LANDMARKS.mean() - gain * points.mean())
+    return cv2.warpAffine(picture, matrix, (SIDE_PX, SIDE_PX), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)

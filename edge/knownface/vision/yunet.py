@@ -1,0 +1,78 @@
+"""The standard profile's detector."""
+
+import math
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from knownface.arrays import Image
+from knownface.vision.face import Face, similarity
+from knownface.vision.network import Network
+
+STRIDES = (8, 16, 32)
+# File name: input height and width, which must be multiples of 32.
+FRAME_MODEL, WINDOW_MODEL = "yunet-160x128.tflite", "yunet-64x64.tflite"
+INPUT_SIZES = {FRAME_MODEL: (128, 160), WINDOW_MODEL: (64, 64)}
+
+_MIN_SCORE = 0.6
+_WINDOW_FACE_PX = 26  # leaves more than half a face of room on each side
+
+
+class YuNet:
+    needs_motion = False
+    precise_near = False
+    newcomer_gap_s = 0.28
+
+    def __init__(self, models: Path) -> None:
+        self._frame = _Grid(models, FRAME_MODEL)
+        self._window = _Grid(models, WINDOW_MODEL)
+
+    def detect(self, frame: Image) -> list[Face]:
+        return self._frame.faces(frame)
+
+    def near(self, frame: Image, face: Face) -> Face | None:
+        scale = _WINDOW_FACE_PX / face.width
+        offset = 32 + 32j - face.centre * scale
+        window = cv2.warpAffine(frame, similarity(scale, offset), (64, 64))
+        found = self._window.faces(window)
+        return found[0].moved(1 / scale, -offset / scale) if len(found) == 1 else None
+
+
+class _Grid:
+    """The network gives a row for each cell: class, objectness, box (x, y, log w, log h) and five landmarks."""
+
+    def __init__(self, models: Path, name: str) -> None:
+        self._network = Network(models / name)
+        height, width = INPUT_SIZES[name]
+        self._cells = [
+            (complex(x, y), stride)
+            for stride in STRIDES
+            for y in range(0, height, stride)
+            for x in range(0, width, stride)
+        ]
+
+    def faces(self, picture: Image) -> list[Face]:
+        table = self._network.run(picture)
+        hits = np.flatnonzero(table[:, 0] * table[:, 1] > _MIN_SCORE**2)
+        candidates = sorted(map(self._face, hits.tolist(), table[hits].tolist()), key=lambda face: -face.score)
+        faces = []
+        while candidates:
+            best = candidates[0]
+            faces.append(_merge([face for face in candidates if face.apart(best) < 0.5]))
+            candidates = [face for face in candidates if face.apart(best) >= 0.5]
+        return faces
+
+    def _face(self, cell: int, row: list[float]) -> Face:
+        corner, stride = self._cells[cell]
+        centre, *landmarks = (corner + stride * complex(row[i], row[i + 1]) for i in (2, 6, 8, 10, 12, 14))
+        width, height = stride * math.exp(row[4]), stride * math.exp(row[5])
+        return Face(centre, width, height, math.sqrt(row[0] * row[1]), tuple(landmarks))
+
+
+def _merge(group: list[Face]) -> Face:
+    """Neighbouring cells see the same face. Their mean landmarks jitter less than the best cell's."""
+    best = group[0]
+    weights = np.array([face.score**4 for face in group])
+    landmarks = weights @ np.array([face.landmarks for face in group]) / weights.sum()
+    return Face(best.centre, best.width, best.height, best.score, tuple(landmarks.tolist()))
