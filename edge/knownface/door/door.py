@@ -1,0 +1,75 @@
+"""The door's policy. It hears only the pipeline on this device, so no message can open it."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from knownface.door.pins import Button, Relay
+from knownface.door.rules import Rule
+from knownface.proof.prover import ARRIVAL_S, Demand, Prover
+from knownface.settings import ProofMode
+from knownface.tracks import Track
+
+Audit = Callable[[str, str | None, str], None]  # what happened, to whom, and why
+
+
+class Door:
+    def __init__(
+        self, relay: Relay, button: Button | None, mode: ProofMode, now: Callable[[], datetime | None], audit: Audit
+    ) -> None:
+        self.relay = relay
+        self._rules: dict[str, Rule] = {}
+        self._button = button
+        self._mode = mode
+        self._now = now
+        self._audit = audit
+        self._asked: set[int] = set()
+        self._pending: set[int] = set()
+        self._admitted: set[int] = set()
+        self._pressed_at: float | None = None
+
+    @property
+    def ringing(self) -> bool:
+        return self._pressed_at is not None
+
+    def use(self, rules: dict[str, Rule]) -> None:
+        """Someone who was turned away may be allowed now."""
+        if rules != self._rules:
+            self._rules = rules
+            self._asked &= self._pending
+
+    def step(self, tracks: list[Track], prover: Prover, t: float) -> None:
+        alive = {track.id for track in tracks}
+        self._admitted &= alive
+        self._asked &= alive
+        if self._button and self._button.was_pressed():
+            self._pressed_at = t
+            self._asked &= self._pending
+        if self._pressed_at is not None and t - self._pressed_at > ARRIVAL_S:
+            self._pressed_at = None
+        if self._button and not self.ringing:
+            return
+        for track in tracks:
+            if track.named and track.person and track.id not in self._asked | self._admitted:
+                self._asked.add(track.id)
+                if refusal := self._refusal(track.person.id):
+                    self._audit("denied", track.person.id, refusal)
+                else:
+                    self._pending.add(track.id)
+                    prover.ask(Demand(track.person.id, self._mode, t + ARRIVAL_S, track=track.id, on_end=self._answer))
+
+    def _answer(self, demand: Demand) -> None:
+        assert demand.track is not None
+        self._pending.discard(demand.track)
+        # Asked again, as the rule may have changed during the challenge.
+        refusal = self._refusal(demand.person) if demand.proof else demand.refusal or "no proof"
+        if refusal:
+            self._audit("denied", demand.person, refusal)
+            return
+        self.relay.pulse()
+        self._admitted.add(demand.track)
+        self._pressed_at = None
+        self._audit("opened", demand.person, demand.mode)
+
+    def _refusal(self, person: str) -> str | None:
+        rule = self._rules.get(person)
+        return rule.refusal(self._now()) if rule else "not allowed"

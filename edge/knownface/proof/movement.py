@@ -1,0 +1,124 @@
+"""The head movements that count as proof, judged from the nose's sideways position (`Face.yaw`)."""
+
+import random
+from typing import Literal, Protocol
+
+Cue = Literal["front", "left", "right"]
+
+_TURN = 0.2  # about 22 degrees. Tilting or bending a photo gives less
+_FRONT = 0.1
+_STILL = 0.07  # the detector's jitter stays under this
+_LEAP = 0.72  # the share of a turn that one frame may cover; photos swapped on cue cover it all
+_HOLD_S = (0.3, 0.8)
+_REFLEX_S = 0.12  # nobody answers a prompt sooner
+_RESPONSE_S = 2.0
+_SETTLE_S = 3.0
+_TURNS = 2
+# The frame is not mirrored, so the person's left is the frame's right.
+_SIDES: dict[Cue, int] = {"left": 1, "right": -1}
+
+
+class Failed(Exception):
+    """Its text is for the person."""
+
+    def __init__(self, reason: str, ignored: bool = False) -> None:
+        super().__init__(reason)
+        self.ignored = ignored  # they did not move at all, so may not want to
+
+
+class Movement(Protocol):
+    cue: Cue | None
+    at_stake: bool  # a failure from here on counts against the person
+    done: bool
+
+    def step(self, t: float, yaw: float | None) -> None:
+        """`yaw` is None unless this very frame was shown to be the identified face. Raises Failed."""
+
+
+class _Sweep:
+    """A movement to one side, which must pass through the angles on its way."""
+
+    def __init__(self, origin: float, side: int) -> None:
+        self._origin, self._side = origin, side
+        self.reach = 0.0
+        self._leap = 0.0
+
+    def complete(self, yaw: float) -> bool:
+        reach = (yaw - self._origin) * self._side
+        self._leap, self.reach = max(self._leap, reach - self.reach), reach
+        return reach >= _TURN and self._leap <= _LEAP * reach
+
+
+class Challenge:
+    """Hold still for a random time, then turn to a random side; twice."""
+
+    def __init__(self, chance: random.Random) -> None:
+        self.cue: Cue | None = "front"
+        self.at_stake = self.done = False
+        self._chance = chance
+        self._turns = 0
+        self._cued_at = self._still_since = self._hold_s = 0.0
+        self._still: list[float] = []
+        self._centre = 0.0
+        self._sweep = _Sweep(0.0, 0)
+        self._moved = False
+
+    def step(self, t: float, yaw: float | None) -> None:
+        if self.cue == "front":
+            self._hold(t, yaw)
+        else:
+            self._turn(t, yaw)
+
+    def _hold(self, t: float, yaw: float | None) -> None:
+        if self.at_stake and t - self._cued_at > _SETTLE_S:
+            raise Failed("you did not look back at the camera and hold still")
+        if yaw is None:
+            return
+        if self.at_stake:
+            self._sweep.complete(yaw)
+            if self._sweep.reach < -_TURN:
+                raise Failed("you turned before the prompt")
+        if abs(yaw - self._centre) > (_FRONT if self.at_stake else 1.5 * _FRONT):
+            self._still = []
+        elif not self._still or max(*self._still, yaw) - min(*self._still, yaw) > _STILL:
+            self._still, self._still_since, self._hold_s = [yaw], t, self._chance.uniform(*_HOLD_S)
+        else:
+            self._still.append(yaw)
+            if t - self._still_since >= self._hold_s:
+                self.cue = side = self._chance.choice(list(_SIDES))
+                self._centre = sum(self._still) / len(self._still)
+                self._sweep = _Sweep(self._centre, _SIDES[side])
+                self._cued_at, self._still, self.at_stake = t, [], True
+
+    def _turn(self, t: float, yaw: float | None) -> None:
+        if t - self._cued_at > _RESPONSE_S:
+            raise Failed("no smooth turn in time", ignored=not self._moved)
+        if yaw is None:
+            return
+        complete = self._sweep.complete(yaw)
+        self._moved = self._moved or abs(self._sweep.reach) > _FRONT
+        if self._sweep.reach < -0.75 * _TURN:
+            raise Failed("you turned the other way")
+        if self._sweep.reach > _FRONT and t - self._cued_at < _REFLEX_S:
+            raise Failed("you turned before the prompt")
+        if complete:
+            self._turns += 1
+            self.cue, self._cued_at, self.done = "front", t, self._turns == _TURNS
+
+
+class FreeTurn:
+    """An unprompted look to both sides. A video of the person passes this."""
+
+    def __init__(self) -> None:
+        self.cue: Cue | None = None
+        self.at_stake = self.done = False
+        self._sweeps: dict[int, _Sweep] = {}
+        self._left_to_do = {1, -1}
+
+    def step(self, t: float, yaw: float | None) -> None:
+        if yaw is None:
+            return
+        if abs(yaw) < _FRONT / 2 or (not self._sweeps and abs(yaw) < _FRONT):
+            self._sweeps = {side: _Sweep(yaw, side) for side in self._left_to_do}
+        self._left_to_do -= {side for side, sweep in self._sweeps.items() if sweep.complete(yaw) and yaw * side > _TURN}
+        self.done = not self._left_to_do

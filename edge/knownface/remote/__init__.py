@@ -1,0 +1,1 @@
+"""Being managed over MQTT, without trusting the broker. docs/protocol.md describes the messages."""

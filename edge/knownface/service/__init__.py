@@ -1,0 +1,1 @@
+"""The daemon, and the ways in which it speaks and listens."""

@@ -1,0 +1,60 @@
+"""Put a daemon together with its socket, its log and its broker."""
+
+import logging
+import signal
+import sys
+from contextlib import ExitStack, closing, suppress
+
+import msgspec
+
+from knownface.capture.source import open_source
+from knownface.errors import UnreachableError
+from knownface.gallery.store import Store
+from knownface.home import Home
+from knownface.profiles import open_eyes
+from knownface.service.control import ControlServer
+from knownface.service.daemon import Daemon
+from knownface.service.journal import Journal
+from knownface.service.serving import Serving
+
+_FIRST_CONNECTION_S = 2.0  # events are never queued, so give the broker a moment before making any
+
+
+def run(home: Home, loop: bool, wait_for_camera: bool) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    # Through logging, which outlives a full disk or a closed pipe.
+    events = logging.Logger("events")
+    events.addHandler(logging.StreamHandler(sys.stdout))
+    logging.raiseExceptions = False
+    with ExitStack() as stack:
+        eyes = open_eyes(home.settings)
+        source = stack.enter_context(closing(open_source(home.settings.camera, loop)))
+        daemon = Daemon(Store(home), eyes, source, stack.enter_context(closing(Journal(home.folder))))
+        daemon.on_event.append(lambda event: events.info("%s", msgspec.json.encode(event).decode()))
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: setattr(daemon, "stopping", True))
+        serving = Serving(daemon)
+        stack.enter_context(closing(ControlServer(home.socket, serving)))
+        if home.settings.mqtt.broker:
+            connect(daemon, serving, stack)
+        daemon.run(wait_for_camera)
+
+
+def connect(daemon: Daemon, serving: Serving, stack: ExitStack) -> None:
+    from knownface.remote.endpoint import Endpoint
+    from knownface.service.broker import Broker
+    from knownface.service.home_assistant import HomeAssistant
+    from knownface.service.publisher import Publisher
+
+    settings = daemon.store.home.settings
+    broker = stack.enter_context(closing(Broker.of(settings.mqtt)))
+    publisher = stack.enter_context(closing(Publisher(broker, settings.device_id)))
+    endpoint = stack.enter_context(closing(Endpoint(broker, daemon.store, daemon.boot, serving)))
+    daemon.on_event.append(publisher.event)
+    daemon.on_state.append(publisher.state)
+    daemon.fault_sources += [lambda: endpoint.fault, broker.complaint]
+    if settings.mqtt.home_assistant:
+        daemon.on_gallery.append(HomeAssistant(broker, settings.device_id).update)
+    broker.start()
+    with suppress(UnreachableError):
+        broker.wait(_FIRST_CONNECTION_S)
