@@ -1,0 +1,86 @@
+import os
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+import knownface  # noqa: F401 (it sets up numpy and OpenCV, so comes before them)
+from knownface.profiles import open_eyes
+from knownface.settings import Settings
+from knownface_tools.demo import faces
+from support.commands import Cli
+from support.mosquitto import Mosquitto
+from support.originals import originals
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_sessionfinish(session):
+    if os.environ.get("CI") and session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def models(tmp_path_factory):
+    """Also keeps every test away from a real home."""
+    folder = tmp_path_factory.mktemp("models")
+    os.environ["KNOWNFACE_HOME"] = str(tmp_path_factory.mktemp("stray"))
+    if ready := os.environ.get("KNOWNFACE_TEST_MODELS"):  # converted elsewhere, for tflite-runtime
+        shutil.copytree(ready, folder, dirs_exist_ok=True)
+    os.environ["KNOWNFACE_MODELS"] = str(folder)
+    if not ready:
+        Cli(os.environ["KNOWNFACE_HOME"])("models", "pull", "--from", originals())
+    return folder
+
+
+@pytest.fixture(scope="session")
+def eyes(models):
+    return open_eyes(Settings())
+
+
+@pytest.fixture(scope="session")
+def footage():
+    if not os.environ.get("KNOWNFACE_FOOTAGE"):
+        pytest.skip("needs the research footage, which may not be republished; set KNOWNFACE_FOOTAGE")
+    return Path(os.environ["KNOWNFACE_FOOTAGE"]).absolute()
+
+
+@pytest.fixture(scope="session")
+def clips(tmp_path_factory):
+    """For a few ORL subjects: a clip to enroll from, and a visit made of other photos."""
+    folder, subjects = tmp_path_factory.mktemp("clips"), (5, 22, 30, 7)
+    return SimpleNamespace(
+        enroll={n: faces.write_clip(folder / f"enroll{n}.mp4", faces.orl_frames(n, range(1, 9), 3)) for n in subjects},
+        visit={n: faces.write_clip(folder / f"visit{n}.mp4", faces.orl_frames(n, (9, 10), 15)) for n in subjects},
+        empty=faces.write_clip(folder / "empty.mp4", faces.empty_frames(1)),
+    )
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def _two_people(tmp_path_factory, clips, models):
+    cli = Cli(tmp_path_factory.mktemp("two") / "home")
+    cli("init", "--device-id", "test")
+    cli("enroll", "Five", clips.enroll[5])
+    cli("enroll", "Twenty-two", clips.enroll[22])
+    return cli.home
+
+
+@pytest.fixture
+def enrolled(cli, _two_people):
+    """A home that knows subjects 5 and 22. The others are strangers."""
+    shutil.copytree(_two_people, cli.home)
+    return cli
+
+
+@pytest.fixture
+def mosquitto(tmp_path):
+    with Mosquitto(tmp_path / "mosquitto") as broker:
+        yield broker

@@ -1,0 +1,1 @@
+"""What the tests share: real programs, run as users run them."""

@@ -1,0 +1,1 @@
+"""The command line, and everything else that need not run inside the daemon."""

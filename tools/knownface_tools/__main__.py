@@ -1,0 +1,3 @@
+from knownface_tools.cli.main import main
+
+main()

@@ -1,0 +1,148 @@
+"""enroll."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import click
+from msgspec.structs import replace as with_changes
+from tqdm import tqdm
+
+from knownface import requests
+from knownface.capture.footage import visible
+from knownface.capture.source import open_source
+from knownface.errors import FootageError, RefusedError
+from knownface.gallery import changes, names
+from knownface.gallery.enrollment import Collector
+from knownface.gallery.guide import Guide
+from knownface.gallery.reports import FEW_SAMPLES
+from knownface.profiles import Eyes, open_eyes, recipe_for
+from knownface.settings import CameraSettings, Settings
+from knownface_tools.cli import output
+from knownface_tools.cli.output import PATH
+from knownface_tools.targets import Local, Outcome, Target
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.argument("paths", nargs=-1, type=PATH)
+@click.option("--folder", type=PATH, metavar="DIR", help="Enroll everyone in a folder that has a subfolder for each.")
+@click.option("--source", help="The camera to use on this computer, if not the usual one.")
+@click.option("--at-device", is_flag=True, help="With --device: use the device's camera, not this computer's.")
+@click.option("--replace", is_flag=True, help="Drop the person's earlier samples instead of adding to them.")
+@click.option("--force", is_flag=True, help="Accept a face that is like someone else's, or unlike this person's.")
+def enroll(
+    name: str | None,
+    paths: tuple[Path, ...],
+    folder: Path | None,
+    source: str | None,
+    at_device: bool,
+    replace: bool,
+    force: bool,
+) -> None:
+    """Learn NAME from clips, photos or folders; with no path, from the camera. Enroll again to add a look."""
+    if (name is None) == (folder is None):
+        raise click.UsageError("give either a NAME or --folder DIR")
+    if bool(paths or folder) + bool(source) + at_device > 1:
+        raise click.UsageError("give only one of: paths, --source, --at-device")
+    target = output.target()
+    if name is not None:
+        name = names.clean(name)
+        if isinstance(target, Local):  # before anyone has posed for nothing
+            changes.check_room(target.store.read(), target.store, name)
+        if not (paths or source) and (at_device or (isinstance(target, Local) and target.daemon_runs)):
+            _report(target.ask(requests.EnrollAtCamera(name, replace, force), _Coach()))
+            return
+    settings = target.settings()
+    eyes = open_eyes(settings)
+    if name is None:
+        looks = _folder_of_people(folder or Path(), eyes, settings)
+    elif paths:
+        looks = [(name, looks_from(paths, eyes, settings))]
+    else:
+        looks = [
+            (name, _at_camera(with_changes(settings.camera, source=source or settings.camera.source), eyes, settings))
+        ]
+    _enroll_all(target, [requests.Enroll(name, own, replace, force) for name, own in looks], many=bool(folder))
+
+
+def looks_from(paths: Sequence[Path], eyes: Eyes, settings: Settings) -> requests.Looks:
+    collector = Collector(eyes, recipe_for(settings))
+    with tqdm(unit="file", disable=None, leave=False, delay=1) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        collector.add_paths(paths, progress)
+    return _finish(collector)
+
+
+def _finish(collector: Collector) -> requests.Looks:
+    try:
+        looks = collector.finish()
+    except RefusedError:
+        if len({file for file, _ in collector.skipped}) > 1:  # of a single file, the error says it all
+            _print_notes(collector.notes())
+        raise
+    _print_notes(collector.notes())
+    return looks
+
+
+def _print_notes(notes: list[str]) -> None:
+    for line in notes:
+        output.note(line)
+
+
+def _folder_of_people(folder: Path, eyes: Eyes, settings: Settings) -> list[tuple[str, requests.Looks]]:
+    entries = visible(folder)
+    if not any(entry.is_dir() for entry in entries):
+        raise FootageError(f"{folder} has no subfolders; make one for each person, or use: knownface enroll NAME DIR")
+    looks = []
+    for entry in tqdm(entries, unit="person", disable=None, leave=False, delay=1):
+        if not entry.is_dir():
+            output.note(f"skipped {entry}: not in a person's folder")
+            continue
+        try:
+            looks.append((names.clean(entry.name), looks_from([entry], eyes, settings)))
+        except (FootageError, RefusedError) as error:
+            output.fail(f"{entry.name!r}: {error}")
+    return looks
+
+
+def _at_camera(camera: CameraSettings, eyes: Eyes, settings: Settings) -> requests.Looks:
+    guide, coach = Guide(Collector(eyes, recipe_for(settings))), _Coach()
+    with closing(open_source(camera)) as source:
+        while not (guide.done or source.ended):
+            if (frame := source.read(0.25)) is not None:
+                guide.step(frame, time.monotonic())
+                coach(guide.progress())
+    return _finish(guide.collector)
+
+
+class _Coach:
+    """Prints each new hint, with a mark for every pose that is covered."""
+
+    def __init__(self) -> None:
+        self._line = ""
+
+    def __call__(self, progress: requests.Reply) -> None:
+        marks = "".join("#" if share == 1 else "." for share in progress["poses"].values())
+        if (line := f"[{marks}] {progress['hint']}") != self._line:
+            output.note(line)
+            self._line = line
+
+
+def _enroll_all(target: Target, enrollments: list[requests.Enroll], many: bool) -> None:
+    for enrollment, outcomes in zip(enrollments, target.change(enrollments), strict=True):
+        _report(outcomes, f"{enrollment.name!r}: " if many else "")
+
+
+def _report(outcomes: list[Outcome], subject: str = "") -> None:
+    for outcome in output.succeeded(outcomes, subject):
+        reply = outcome.result()
+        _print_notes(reply.get("notes", []))
+        count = reply["samples"]
+        advice = "; a short clip or more photos would help" if count < FEW_SAMPLES else ""
+        click.echo(f"{output.prefix(outcome)}enrolled {reply['name']} with {count} sample{'s' * (count != 1)}{advice}")

@@ -1,0 +1,86 @@
+"""identify."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import get_args
+
+import click
+import msgspec
+from tqdm import tqdm
+
+from knownface.capture.footage import files_in, is_photo
+from knownface.errors import FootageError, RefusedError
+from knownface.gallery.store import Store
+from knownface.home import Home
+from knownface.profiles import open_eyes
+from knownface.settings import ProofMode
+from knownface_tools.annotate import Annotator, Timeline
+from knownface_tools.cli import output
+from knownface_tools.cli.output import PATH, json_option
+from knownface_tools.replay import Moment, Player
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True)
+@json_option
+@click.option("--proof", type=click.Choice(get_args(ProofMode)), help="Also look for proof of presence.")
+@click.option("--annotate", type=PATH, metavar="OUT.mp4", help="Write a copy of the clip with names drawn on it.")
+@click.option("--timeline", type=PATH, metavar="OUT.csv", help="Write who appears when.")
+def identify(
+    paths: tuple[str, ...], as_json: bool, proof: ProofMode | None, annotate: Path | None, timeline: Path | None
+) -> None:
+    """Say who is in clips, photos or folders. Each file starts afresh."""
+    store = Store(Home.open())
+    settings = store.home.settings
+    if proof and not store.recipe.can_verify:
+        raise RefusedError("the paper profile never verifies anyone; drop --proof, or use a standard home")
+    player = Player(open_eyes(settings), store.recogniser(), settings.camera, proof)
+    files = [(source, file) for source in paths for file in files_in(Path(source))]
+    for source in set(paths) - {source for source, _ in files}:
+        output.fail(f"{source}: the folder is empty; put clips or photos in it")
+    _check_outputs([file for _, file in files], annotate, timeline)
+    with ExitStack() as stack:
+        annotator = annotate and stack.enter_context(Annotator(annotate, files[0][1], settings.camera))
+        table = timeline and stack.enter_context(Timeline(timeline))
+        for source, file in tqdm(files, unit="file", disable=None, leave=False, delay=2):
+            origin = {"source": source} | ({"file": str(file)} if file != Path(source) else {})
+            try:
+                for moment in _play(player, file, origin, as_json, every_picture=bool(annotate)):
+                    if annotator:
+                        annotator.add(moment)
+                    if table:
+                        table.add(origin.get("file", source), moment)
+            except FootageError as error:
+                if annotator:
+                    raise
+                output.fail(str(error))
+
+
+def _play(player: Player, file: Path, origin: dict[str, str], as_json: bool, every_picture: bool) -> Iterator[Moment]:
+    label, quiet = origin.get("file", origin["source"]), True
+    with closing(tqdm(unit="s of video", disable=None, leave=False, delay=2, bar_format="{n:.0f} {unit}")) as bar:
+        for moment in player.play(file, every_picture):
+            bar.update(moment.t - bar.n)
+            for event in moment.events:
+                quiet = False
+                bar.clear()
+                if as_json:
+                    output.print_json(msgspec.to_builtins(event) | origin | {"t": round(moment.t, 3)})
+                elif not is_photo(file):
+                    click.echo(f"{label}  {moment.t:6.2f} s  {event.describe()}")
+                elif event.type != "left":
+                    click.echo(f"{label}  {event.describe()}")
+            yield moment
+    if quiet:
+        output.note(f"{label}: no usable face")
+
+
+def _check_outputs(files: list[Path], annotate: Path | None, timeline: Path | None) -> None:
+    if annotate and (len(files) != 1 or is_photo(files[0])):
+        raise click.UsageError("--annotate takes exactly one clip")
+    for path, suffix in ((annotate, ".mp4"), (timeline, ".csv")):
+        if path and path.suffix.lower() != suffix:
+            raise click.UsageError(f"{path} must end in {suffix}")
+        if path and path.exists() and any(file.exists() and path.samefile(file) for file in files):
+            raise RefusedError(f"{path} is one of the inputs; choose another name for the output")

@@ -1,0 +1,118 @@
+"""`knownface` and `knownfaced`."""
+
+import importlib
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from knownface import __version__
+from knownface.errors import KnownfaceError
+
+# Name: module, summary, and whether --device applies.
+_COMMANDS = {
+    "Set up": {
+        "init": ("setup", "Make a home with a chosen profile or device id", False),
+        "models": ("setup", "Download and convert the face models", False),
+        "doctor": ("doctor", "Check the camera, models, broker, keys, clock and disk", False),
+        "demo": ("setup", "See it work, with no camera", False),
+    },
+    "People": {
+        "enroll": ("enroll", "Learn a person from the camera, clips or photos", True),
+        "people": ("people", "List, show, rename, remove, export or correct people", True),
+        "backup": ("backup", "Save the gallery in an encrypted file", True),
+        "restore": ("backup", "Add the people of a backup", True),
+    },
+    "Recognise": {
+        "run": ("run", "Run the daemon (also: knownfaced)", False),
+        "identify": ("identify", "Say who is in clips or photos", False),
+        "status": ("device", "Show the daemon's health and who is present", True),
+        "watch": ("device", "Follow events as they happen", True),
+        "verify": ("device", "Ask a person for proof that they are there", True),
+        "pause": ("device", "Let go of the camera for a while", True),
+        "resume": ("device", "Take the camera back", True),
+        "web": ("web", "Manage all this in a browser", True),
+    },
+    "Measure": {
+        "calibrate": ("calibrate", "Recompute thresholds, and tighten them with known strangers", True),
+        "evaluate": ("measure", "Measure accuracy on your own footage", False),
+        "bench": ("measure", "Time each stage on this computer", False),
+    },
+    "Remote devices": {
+        "pairing-code": ("remote", "On a device: print a code that pairs one companion", False),
+        "pair": ("remote", "On a companion: pair with a device", False),
+        "devices": ("remote", "List paired devices, and which are behind", True),
+        "keys": ("remote", "List or revoke a device's paired keys", True),
+    },
+    "Door, kiosk and login": {
+        "door": ("door", "Say who may open the door, and when", True),
+        "log": ("door", "Show the audit log", True),
+        "kiosk": ("web", "Serve the full-screen greeting page", False),
+        "login": ("login", "Map faces to accounts, and turn face login on or off", True),
+        "agent": ("login", "Lock and unlock this desktop session", False),
+    },
+}
+_BY_NAME = {name: entry for section in _COMMANDS.values() for name, entry in section.items()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_BY_NAME)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _BY_NAME:
+            return None
+        module = importlib.import_module(f"knownface_tools.cli.{_BY_NAME[cmd_name][0]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in _COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(12), summary) for name, (_, summary, _) in section.items()])
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--device", "devices", multiple=True, metavar="ID", help="Act on a paired device. Repeat it, or say 'all'."
+)
+@click.version_option(__version__, message="knownface %(version)s")
+@click.pass_context
+def knownface(context: click.Context, devices: tuple[str, ...]) -> None:
+    """Tell who is in front of a small camera, and say so over MQTT."""
+    if devices and not _BY_NAME[context.invoked_subcommand or ""][2]:
+        raise click.UsageError(f"{context.invoked_subcommand} works on this computer only; drop --device")
+    context.obj = [device.strip() for listed in devices for device in listed.split(",")]
+
+
+@knownface.result_callback()
+@click.pass_context
+def _exit_status(context: click.Context, /, _result: object, **_options: object) -> None:
+    """A command that works through many files or devices reports each failure, carries on, and fails at the end."""
+    if context.meta.get("failed"):
+        context.exit(1)
+
+
+def _invoke(command: click.Command) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        command.main()
+    except KnownfaceError as error:
+        message = str(error)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+        message = f"{place}{error.strerror or error}; check the path, its permissions and the disk"
+    click.echo(f"error: {message}".replace("\n", "\\n"), err=True)
+    sys.exit(1)
+
+
+def main() -> None:
+    _invoke(knownface)
+
+
+def daemon_main() -> None:
+    from knownface_tools.cli.run import run
+
+    _invoke(run)

@@ -1,0 +1,87 @@
+"""people."""
+
+from pathlib import Path
+
+import click
+
+from knownface import requests
+from knownface.errors import RefusedError
+from knownface.gallery import names
+from knownface_tools.cli import output
+from knownface_tools.cli.output import PATH, json_option
+
+
+@click.group()
+def people() -> None:
+    """The people in the gallery."""
+
+
+@people.command("list")
+@json_option
+def list_people(as_json: bool) -> None:
+    """Everyone who is enrolled."""
+    columns = ("name", "samples", "radius", "enrolled_at", "warnings")
+    empty = "nobody is enrolled; start with: knownface enroll NAME"
+    output.print_table(output.rows(requests.ListPeople(), "people"), columns, as_json, empty)
+
+
+@people.command()
+@click.argument("name")
+@json_option
+def show(name: str, as_json: bool) -> None:
+    """One person's thresholds, and where each sample came from."""
+    for outcome in output.succeeded(output.target().ask(requests.Show(name))):
+        reply = output.labelled(outcome, outcome.result())
+        if as_json:
+            output.print_json(reply)
+        else:
+            samples = reply.pop("sample_list")
+            output.print_fields(reply)
+            click.echo()
+            output.print_table(samples, ("id", "added_at", "origin"))
+
+
+@people.command()
+@click.argument("name")
+def export(name: str) -> None:
+    """Print all that is stored about a person, as JSON, to give to them."""
+    for outcome in output.succeeded(output.target().ask(requests.Show(name, with_templates=True))):
+        output.print_json(output.labelled(outcome, outcome.result()))
+
+
+@people.command()
+@click.argument("name")
+@click.argument("new_name")
+def rename(name: str, new_name: str) -> None:
+    """Change a name. The person's id stays."""
+    output.change(requests.Rename(name, names.clean(new_name)), lambda reply: f"renamed to {reply['name']}")
+
+
+@people.command()
+@click.argument("name")
+@click.option("--sample", metavar="ID", help="Remove only this sample, as named by a match.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+def remove(name: str, sample: str | None, yes: bool) -> None:
+    """Erase a person's name and templates."""
+    if sample is not None:
+        output.change(requests.RemoveSample(name, sample), lambda reply: f"{reply['samples']} samples are left")
+        return
+    try:
+        if not yes:
+            click.confirm(f"Remove {name} for good?", abort=True, err=True)
+    except click.Abort:
+        raise RefusedError("nobody was removed; answer y, or give --yes") from None
+    output.change(requests.Remove(name), lambda _: f"removed {name}")
+
+
+@people.command("not")
+@click.argument("name")
+@click.argument("paths", nargs=-1, required=True, type=PATH)
+def refute(name: str, paths: tuple[Path, ...]) -> None:
+    """Say that the face in these clips or photos is not NAME, so that it stops matching them."""
+    from knownface.profiles import open_eyes
+    from knownface_tools.cli.enroll import looks_from
+
+    settings = output.target().settings()
+    looks = looks_from(paths, open_eyes(settings), settings)
+    output.change(requests.Refute(name, looks), lambda reply: f"that face no longer matches {reply['name']}")

@@ -1,0 +1,87 @@
+"""pairing-code, pair, devices and keys."""
+
+from typing import get_args
+
+import click
+from msgspec.structs import replace
+
+from knownface import requests
+from knownface.errors import SettingsError
+from knownface.home import Home, companion_folder
+from knownface.remote.keyring import Keyring
+from knownface.service import control
+from knownface.service.address import Address
+from knownface.service.broker import tls_context
+from knownface.settings import MqttSettings
+from knownface_tools.cli import output
+from knownface_tools.cli.output import json_option
+from knownface_tools.companion import pairing
+from knownface_tools.companion.fleet import Fleet
+
+
+def fleet() -> Fleet:
+    """The devices named with --device, or all of them."""
+    opened = Fleet(companion_folder(), output.devices() or ["all"])
+    click.get_current_context().call_on_close(opened.close)
+    return opened
+
+
+@click.command()
+@click.option(
+    "--role", type=click.Choice(get_args(requests.Role)), required=True, help="A workstation only asks for proof."
+)
+def pairing_code(role: requests.Role) -> None:
+    """Print a code that pairs one companion with this device. It works once, within ten minutes."""
+    home = Home.open()
+    mqtt, certificate = home.settings.mqtt, b""
+    if control.is_running(home.socket):  # it may have been given another broker with --broker
+        mqtt = replace(mqtt, broker=control.call(home.socket, requests.Status())["broker"] or "")
+        if not mqtt.broker:
+            raise SettingsError(f"the daemon has no broker to pair through; set mqtt.broker in {home.config}")
+    if mqtt.broker and (address := Address.of(mqtt)).tls:
+        certificate = pairing.fingerprint(pairing.broker_certificate(address, tls_context(mqtt.ca_file)))
+    click.echo(pairing.Code(home.settings.device_id, Keyring(home.folder).invite(role), certificate))
+
+
+@click.command()
+@click.argument("code")
+@click.option("--broker", required=True, metavar="URL", help="mqtts://USER:PASSWORD@HOST[:PORT], or mqtt://.")
+def pair(code: str, broker: str) -> None:
+    """Pair this computer with the device that printed CODE. With a user but no password, the password is asked for."""
+    parsed, address = pairing.Code.parse(code), Address.of(MqttSettings(broker))
+    if address.username and not address.password:
+        password = click.prompt(f"Broker password for {address.username}", hide_input=True, err=True)
+        address = Address.of(MqttSettings(broker, password=password))
+    peer = pairing.pair(companion_folder(), parsed, address)
+    click.echo(f"paired with {parsed.device} as {peer.role}")
+    Fleet(companion_folder(), [parsed.device]).close()  # takes in its roster, for the day that it is off
+
+
+@click.command()
+@json_option
+def devices(as_json: bool) -> None:
+    """List the paired devices. `behind` counts the people with changes that a device has not yet taken."""
+    output.print_table(
+        fleet().overview(), ("device", "role", "online", "camera", "people", "behind", "present"), as_json
+    )
+
+
+@click.group()
+def keys() -> None:
+    """The companions that a device trusts."""
+
+
+@keys.command("list")
+@json_option
+def list_keys(as_json: bool) -> None:
+    """Each paired key, with its role."""
+    table = output.rows(requests.ListKeys(), "keys")
+    output.print_table(table, ("key", "role", "label", "paired_at"), as_json, "no keys are paired")
+
+
+@keys.command()
+@click.argument("key")
+def revoke(key: str) -> None:
+    """Stop trusting KEY, at once."""
+    for outcome in output.succeeded(output.target().ask(requests.RevokeKey(key))):
+        click.echo(f"{output.prefix(outcome)}revoked {key}")

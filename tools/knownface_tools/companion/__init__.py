@@ -1,0 +1,1 @@
+"""Manage devices from another computer, over MQTT."""

@@ -1,0 +1,180 @@
+"""Paired devices as the target of a command."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from knownface import requests
+from knownface.errors import KnownfaceError, RefusedError, UnreachableError
+from knownface.gallery.records import new_id
+from knownface.remote.envelope import Identity
+from knownface.remote.messages import PersonRecord
+from knownface.requests import Change, Progress, Request
+from knownface.settings import Settings
+from knownface_tools.companion import outbox
+from knownface_tools.companion.link import TIMEOUT_S, Link
+from knownface_tools.companion.state import Companion, companion_file
+from knownface_tools.targets import Outcome
+
+_RETAINED_S = 1.5  # how long a broker gets to deliver what it holds
+_SLOW_S = 60.0  # for commands that retrain a large gallery on a small computer
+
+
+class Fleet:
+    """Opening it also sends again whatever a device has not acknowledged, in case the broker has lost it."""
+
+    def __init__(self, folder: Path, devices: Sequence[str], timeout_s: float = TIMEOUT_S) -> None:
+        self._file = companion_file(folder)
+        self._timeout_s = timeout_s
+        self._changed = threading.Condition()
+        self._everywhere = "all" in devices
+        self.state = self._file.read()
+        chosen = sorted(self.state.devices) if self._everywhere else list(dict.fromkeys(devices))
+        if missing := [device for device in chosen or ["any device"] if device not in self.state.devices]:
+            raise RefusedError(f"this computer is not paired with {missing[0]}; run: knownface pair CODE --broker URL")
+        self._identity = Identity(self.state.seed)
+        peers = {device: self.state.devices[device] for device in chosen}
+        self.brokers = {route: route.broker() for route in {peer.route for peer in peers.values()}}
+        self.links = {
+            device: Link(self.brokers[peer.route], self._identity, device, peer.key, self._notify)
+            for device, peer in peers.items()
+        }
+        self._admin = [link for device, link in self.links.items() if peers[device].role == "admin"]
+        self._connect()
+
+    def _connect(self) -> None:
+        for broker in self.brokers.values():
+            broker.start()
+        faults = []
+        for broker in self.brokers.values():
+            try:
+                broker.wait(self._timeout_s)
+            except UnreachableError as fault:
+                faults.append(fault)
+        if len(faults) == len(self.brokers):
+            self.close()
+            raise UnreachableError(f"{faults[0]} (nothing was sent)")
+        self._wait(
+            lambda: all(link.state and (link.roster or link not in self._admin) for link in self.links.values()),
+            _RETAINED_S,
+        )
+        self.settle()
+        self._resend()
+        for broker in self.brokers.values():
+            broker.on_connect(self._resend)
+
+    def close(self) -> None:
+        for broker in self.brokers.values():
+            broker.close()
+
+    def settings(self) -> Settings:
+        self._require_admin()
+        rosters = [roster for device in self.links if (roster := self.state.devices[device].roster)]
+        if len({(roster.profile, roster.paper) for roster in rosters}) > 1:
+            raise RefusedError("these devices use different profiles; name those of one profile with --device")
+        return Settings(profile=rosters[0].profile, paper=rosters[0].paper) if rosters else Settings()
+
+    def ask(self, request: Request, progress: Progress = lambda _: None) -> list[Outcome]:
+        slow = isinstance(request, requests.Calibrate | requests.Adopt | requests.Verify)
+
+        def call(link: Link) -> Outcome:
+            try:
+                return Outcome(link.device, link.call(request, progress, _SLOW_S if slow else self._timeout_s))
+            except KnownfaceError as error:
+                return Outcome(link.device, error=error)
+
+        with ThreadPoolExecutor(64) as pool:
+            return list(pool.map(call, self.links.values()))
+
+    def change(self, changes: Sequence[Change]) -> list[list[Outcome]]:
+        self._require_admin()
+        posted: list[dict[str, tuple[str, int] | RefusedError]] = []
+        with self._file.edit() as state:
+            self._settle(state)
+            for change in changes:
+                posted.append(self._post(state, change))
+        self.state = state
+        self._resend()
+        sent = [(self.links[device], at) for row in posted for device, at in row.items() if isinstance(at, tuple)]
+        self._wait(lambda: all(link.offline or _acknowledged(link, *at) for link, at in sent), self._timeout_s, True)
+        self.settle()
+        return [[self._outcome(device, at) for device, at in row.items()] for row in posted]
+
+    def overview(self) -> list[requests.Reply]:
+        rows = []
+        for device, link in self.links.items():
+            peer, state = self.state.devices[device], link.state or {}
+            rows.append(
+                {"device": device, "role": peer.role, "online": bool(state.get("online")) and not link.broker.fault}
+                | {"camera": state.get("camera"), "present": state.get("present", [])}
+                | {"people": len(peer.roster.people) if peer.roster else None, "behind": len(peer.pending)}
+            )
+        return rows
+
+    def settle(self) -> None:
+        """Note what the devices have acknowledged by now."""
+        with self._file.edit() as state:
+            returned = self._settle(state)
+        self.state = state
+        if returned:
+            self._resend()
+
+    def _settle(self, state: Companion) -> bool:
+        return sum(outbox.settle(state, device, link.roster) for device, link in self.links.items() if link.roster) > 0
+
+    def _post(self, state: Companion, change: Change) -> dict[str, tuple[str, int] | RefusedError]:
+        row: dict[str, tuple[str, int] | RefusedError] = {}
+        fresh_id = new_id()
+        for device in self.links:
+            try:
+                row[device] = person, _ = outbox.post(state, device, change, fresh_id)
+                if self._everywhere and isinstance(change, requests.Remove):
+                    state.removed.setdefault("all", set()).add(person)
+            except RefusedError as error:
+                row[device] = error
+        sent = {device: at for device, at in row.items() if isinstance(at, tuple)}
+        # A person need not be on every device of a fleet. But one that has never reported may have them.
+        if sent and isinstance(change, requests.Remove):
+            return {device: at for device, at in row.items() if device in sent or not state.devices[device].roster}
+        return row
+
+    def _resend(self) -> None:
+        for link in self._admin:
+            for person, changes in self.state.devices[link.device].pending.items():
+                link.send(PersonRecord(person, changes), "record", self._identity.id, person, retain=True)
+
+    def _outcome(self, device: str, at: tuple[str, int] | RefusedError) -> Outcome:
+        if isinstance(at, RefusedError):
+            return Outcome(device, error=at)
+        link, (person, _) = self.links[device], at
+        if not (link.roster and _acknowledged(link, *at)):
+            why = "offline, so not done yet" if link.offline else "no acknowledgement, so it may not be done yet"
+            advice = "the change waits on the broker until the device takes it; see: knownface devices"
+            return Outcome(device, error=UnreachableError(f"{why}; {advice}"))
+        if not link.roster.versions[person][1]:
+            return Outcome(device, error=RefusedError(link.roster.errors.get(person, "refused; see the device's log")))
+        name, samples = link.roster.people.get(person, (None, 0))
+        return Outcome(device, {"name": name, "person": person, "samples": samples})
+
+    def _require_admin(self) -> None:
+        if lesser := [link.device for link in self.links.values() if link not in self._admin]:
+            raise RefusedError(f"this computer may only ask {lesser[0]} for proof; pair again with --role admin")
+
+    def _notify(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def _wait(self, done: Callable[[], bool], timeout_s: float, while_busy: bool = False) -> None:
+        """`while_busy` starts the time again whenever a device is heard from, within a limit."""
+        start = time.monotonic()
+        deadline = start + timeout_s
+        with self._changed:
+            while not done() and (left_s := deadline - time.monotonic()) > 0:
+                if self._changed.wait(left_s) and while_busy:
+                    deadline = min(time.monotonic() + timeout_s, start + 10 * timeout_s)
+
+
+def _acknowledged(link: Link, person: str, version: int) -> bool:
+    return link.roster is not None and link.roster.versions.get(person, (0, True))[0] >= version

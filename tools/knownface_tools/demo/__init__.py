@@ -1,0 +1,1 @@
+"""A first look at knownface that needs no camera."""

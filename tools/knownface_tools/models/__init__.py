@@ -1,0 +1,1 @@
+"""Fetch the ONNX models and convert them for LiteRT."""

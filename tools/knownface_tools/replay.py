@@ -1,0 +1,53 @@
+"""Run the pipeline over files, as fast as it goes, on their own clocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from knownface.arrays import Image
+from knownface.capture.footage import Clip, is_photo, read_photo
+from knownface.capture.frame import fit_camera
+from knownface.events import Event
+from knownface.pipeline import BUSY_GAP_S, Pipeline
+from knownface.profiles import Eyes
+from knownface.proof.cooldown import Cooldown
+from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
+from knownface.recognition.recogniser import Recogniser
+from knownface.settings import CameraSettings, PromptSettings, ProofMode, Settings
+from knownface.station import Station
+from knownface.vision.portraits import portraits
+
+
+@dataclass(frozen=True)
+class Moment:
+    t: float
+    events: list[Event]
+    pipeline: Pipeline
+    picture: Image | None  # None at the end, when those still in view leave
+
+
+@dataclass(frozen=True)
+class Player:
+    eyes: Eyes
+    recogniser: Recogniser
+    camera: CameraSettings = CameraSettings()
+    proof: ProofMode | None = None  # what to ask of everyone who arrives
+
+    def play(self, path: Path, every_picture: bool = False) -> Iterator[Moment]:
+        return self._photo(path) if is_photo(path) else self._clip(path, every_picture)
+
+    def _clip(self, path: Path, every_picture: bool) -> Iterator[Moment]:
+        pipeline, clip, t = Pipeline(self.eyes, self.recogniser), Clip(path), 0.0
+        asking = Settings(proof=self.proof, prompts=PromptSettings(on_arrival=True)) if self.proof else Settings()
+        station = Station(asking, pipeline, Cooldown({}, t))
+        for t, picture in clip.pictures(0.0 if every_picture else BUSY_GAP_S):
+            yield Moment(t, station.step(fit_camera(picture, self.camera), t), pipeline, picture)
+        yield Moment(t + 1 / clip.fps, pipeline.finish(), pipeline, None)
+
+    def _photo(self, path: Path) -> Iterator[Moment]:
+        """Each face is held in front of the pipeline until it has decided."""
+        for number, portrait in enumerate(portraits(read_photo(path), self.eyes.detector), 1):
+            pipeline = Pipeline(self.eyes, self.recogniser, still=True, first_track=number)
+            events = [event for n in range(ENCODINGS_TO_DECIDE) for event in pipeline.step(portrait.frame, n / 10)]
+            yield Moment(0.0, events, pipeline, portrait.frame)
+            yield Moment(0.0, pipeline.finish(), pipeline, None)
