@@ -6,7 +6,7 @@ import msgspec
 
 from knownface import requests
 from knownface.gallery import changes, reports
-from knownface.gallery.calibration import calibrate
+from knownface.gallery.calibration import calibrate, describe
 from knownface.gallery.records import Gallery
 from knownface.gallery.store import Store, cap_of
 from knownface.remote.keyring import Keyring
@@ -27,6 +27,8 @@ def perform(store: Store, request: requests.Stored, actor: str) -> Reply:
             if request.with_templates:
                 details["log"] = [entry for entry in _log(store, gallery) if entry["person"] == person.id]
             return details
+        case requests.Lookup():
+            return {"person": store.read().find(request.who).id}
         case requests.ReadLog():
             return {"entries": _log(store, store.read())[-request.count :]}
         case requests.Calibrate():
@@ -83,12 +85,12 @@ def _calibrate(store: Store, request: requests.Calibrate) -> Reply:
         if request.reset:
             gallery.calibration = None
         if request.strangers:
-            strangers = [changes.templates_of(looks, recipe) for looks in request.strangers]
-            found = calibrate(gallery, recipe, strangers, request.rate)
+            found = calibrate(gallery, recipe, request.strangers, request.rate)
         gallery.trained = None
     return found | {
         "cap": round(cap_of(gallery, recipe), 3),
         "strictness": store.home.settings.strictness,
+        "calibration": describe(gallery.calibration),
         "people": reports.people(gallery, recipe),
     }
 

@@ -9,7 +9,7 @@ from knownface.recognition.recipe import Limits, Recipe
 from knownface.settings import Settings, Strictness
 from knownface.vision.face import Detector, Encoder
 
-_SFACE = Limits(drift=0.80, cap=0.90, same_visit=0.85, same_person=1.0, margin=0.05)
+_SFACE = Limits(drift=0.80, cap=0.90, same_visit=0.85, same_person=1.0, jitter=0.05, margin=0.05)
 # Each variant's cap lies just inside its nearest stranger. The bits' are listed by binarisation and gradients.
 _BITS_CAPS = {("global", True): 0.66, ("global", False): 0.51, ("local", True): 0.87, ("local", False): 0.80}
 _FOURIER_CAP = 0.17
@@ -78,7 +78,7 @@ def _paper(settings: Settings) -> Recipe:
     return Recipe(
         signature=" ".join(["paper", *(f"{key}={getattr(variant, key)}".lower() for key in _SHAPES_A_TEMPLATE)]),
         size=bits + FOURIER_SIZE * fourier,
-        limits=Limits(drift=0.9 * cap, cap=cap, same_visit=1.15 * cap, same_person=1.3 * cap, margin=cap / 22),
+        limits=Limits(0.9 * cap, cap, same_visit=1.25 * cap, same_person=1.3 * cap, jitter=cap / 5, margin=cap / 22),
         layout=Layout(bits, settings.gallery.capacity, variant.void_neurons, variant.carry_outcome),
         features_from=bits * fourier,
         rotated=False,

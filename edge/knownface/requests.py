@@ -103,6 +103,12 @@ class Adopt(Message, frozen=True):
     calibration: Calibration | None
 
 
+class Lookup(Message, frozen=True):
+    """A name's id, which is all that a workstation may learn of the gallery."""
+
+    who: Text
+
+
 class Backup(Message, frozen=True):
     """A page of people, in the order of their ids."""
 
@@ -160,7 +166,7 @@ class RevokeKey(Message, frozen=True):
 
 
 Change = Enroll | Rename | Remove | RemoveSample | Refute | SetDoor | Restore
-Stored = Change | ListPeople | Show | Calibrate | Backup | Adopt | ReadLog | ListKeys | RevokeKey
+Stored = Change | ListPeople | Show | Lookup | Calibrate | Backup | Adopt | ReadLog | ListKeys | RevokeKey
 Live = EnrollAtCamera | Status | Events | Presence | Verify | Pause | Snapshot
 Request = Stored | Live
 Serve = Callable[[Request, Caller, Progress], Reply]

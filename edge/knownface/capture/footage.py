@@ -1,7 +1,6 @@
 """Clips, photos and folders of them, read at their own size."""
 
 import math
-import os
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -94,12 +93,14 @@ class Clip:
             raise FootageError(f"{self._path}: the video is cut short or damaged; copy or export it again")
 
     def _open(self, *options: int) -> cv2.VideoCapture:
-        # As bytes, a name that is not UTF-8 survives; made absolute, one with a colon is not taken for a URL.
-        name = os.fsencode(self._path.absolute())
-        video = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1, *options])  # type: ignore[call-overload]
+        # Made absolute, a name with a colon is not taken for a URL. OpenCV 4.11 takes only names that are UTF-8.
+        name = str(self._path.absolute())
+        with self._path.open("rb") as file:
+            name = name if name.encode(errors="ignore").decode() == name else f"/dev/fd/{file.fileno()}"
+            video = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1, *options])
         if not video.isOpened():
             raise FootageError(f"{self._path}: not a video or photo, or cut short; copy or export it again")
-        return video  # type: ignore[no-any-return]
+        return video
 
     def _cut_short(self, count: int, last_t: float) -> bool:
         expected = 0.9 * self._declared - 2  # some containers only estimate their length

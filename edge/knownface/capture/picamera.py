@@ -1,6 +1,9 @@
 """The Raspberry Pi's camera modules, at their full field of view."""
 
+import importlib
 import math
+import os
+from operator import attrgetter
 from typing import Any
 
 from knownface.arrays import Image
@@ -14,26 +17,59 @@ _SHORT_EXPOSURES = 1  # libcamera's AeExposureModeEnum.Short; long ones blur a w
 
 
 def is_attached() -> bool:
-    """libcamera lists USB webcams too, but V4L2 serves those better."""
-    return any("usb" not in camera["Id"] for camera in _picamera2().global_camera_info())
+    """Not through picamera2, which would keep libcamera's manager alive: only a new one reads a tuning file."""
+    return _module(_load("libcamera").CameraManager.singleton()) is not None
 
 
-def _picamera2() -> Any:
+def _module(manager: Any) -> Any:
+    """picamera2's camera 0, unless that is a USB webcam, which V4L2 serves better."""
+    return max((camera for camera in manager.cameras if "/usb" not in camera.id), key=attrgetter("id"), default=None)
+
+
+def _obstacle() -> CameraError | None:
+    """Asked first, as Picamera2() leaks a pipe whenever it fails. Raising here would keep the manager alive."""
+    manager = _load("libcamera").CameraManager.singleton()
+    if (camera := _module(manager)) is None:
+        return CameraError("missing", "no Pi camera found; power off and reseat its ribbon cable")
     try:
-        from picamera2 import Picamera2
+        camera.acquire()
+    except RuntimeError:
+        return CameraError("busy", "the Pi camera is busy; stop the program that uses it")
+    camera.release()
+    return None
+
+
+def _load(name: str) -> Any:
+    os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "*:FATAL")  # it would fill the journal, a few lines at each retry
+    try:
+        return importlib.import_module(name)
     except (ImportError, ValueError) as error:  # ValueError: apt's build, under a numpy that it was not made for
-        raise CameraError("missing", f"picamera2 does not load ({error}); run the installer again") from None
-    return Picamera2
+        raise CameraError("missing", f"{name} does not load ({error}); run the installer again") from None
+
+
+def _tuning(picamera2: Any, name: str) -> Any:
+    try:
+        return picamera2.Picamera2.load_tuning_file(name) if name else None
+    except (RuntimeError, OSError, ValueError) as error:
+        raise CameraError("missing", f"cannot use {name} ({error}); correct camera.tuning") from None
+
+
+def _allocator(picamera2: Any) -> Any:
+    """Picamera2() makes its own only after taking the camera, and keeps the camera if that fails."""
+    try:
+        return picamera2.allocators.DmaAllocator()
+    except (RuntimeError, OSError) as error:
+        raise CameraError("denied", f"cannot open /dev/dma_heap ({error}); add this user to the video group") from None
 
 
 class PiCamera:
     def __init__(self, settings: CameraSettings) -> None:
-        picamera2 = _picamera2()
-        if not is_attached():
-            raise CameraError("missing", "no Pi camera found; power off and reseat its ribbon cable")
+        picamera2 = _load("picamera2")
+        if obstacle := _obstacle():
+            raise obstacle
+        tuning = _tuning(picamera2, settings.tuning)
         try:
-            tuning = picamera2.load_tuning_file(settings.tuning) if settings.tuning else None
-            self._camera = picamera2(tuning=tuning)
+            self._camera = picamera2.Picamera2(tuning=tuning, allocator=_allocator(picamera2))
         except RuntimeError as error:
             raise CameraError("busy", f"cannot open the Pi camera ({error}); stop the program that uses it") from None
         self._wait_s = _FIRST_FRAME_S

@@ -4,43 +4,78 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from knownface.arrays import Floats
+from knownface.arrays import Floats, distances
 from knownface.errors import RefusedError
+from knownface.gallery.changes import templates_of
 from knownface.gallery.records import Calibration, Gallery
 from knownface.gallery.store import cap_of, recogniser_for
 from knownface.recognition.recipe import Recipe
+from knownface.recognition.recogniser import Match, Recogniser
+from knownface.requests import Looks
+
+_DOUBT = 0.05  # every claim about a rate is made with 95% confidence
+_FARTHEST = 2.0  # between unit vectors
 
 
 def strangers_needed(rate: float) -> int:
-    """With this many and none let in, the true rate is under `rate` with 95% confidence."""
-    return math.ceil(math.log(0.05) / math.log1p(-rate))
+    """With this many and none let in, the true rate is under `rate`."""
+    return math.ceil(math.log(_DOUBT) / math.log1p(-rate))
 
 
-def calibrate(gallery: Gallery, recipe: Recipe, strangers: Sequence[Floats], rate: float) -> dict[str, Any]:
+def tolerated(strangers: int, rate: float) -> int:
+    """The most of these that may be let in while the true rate is still shown to be under `rate`."""
+    count, log_chance, total = 0, strangers * math.log1p(-rate), 0.0
+    while (total := total + math.exp(log_chance)) <= _DOUBT:  # the binomial's lower tail
+        log_chance += math.log((strangers - count) / (count + 1) * rate / (1 - rate))
+        count += 1
+    return max(count - 1, 0)
+
+
+def describe(calibration: Calibration | None) -> dict[str, Any] | None:
+    if calibration is None:
+        return None
+    count, rate = calibration.strangers, calibration.rate
+    return {
+        "strangers": count,
+        "rate": rate,
+        "needed": strangers_needed(rate),
+        "supported_rate": max(rate, round(1 - _DOUBT ** (1 / count), 4)),
+    }
+
+
+def calibrate(gallery: Gallery, recipe: Recipe, strangers: Sequence[Looks], rate: float) -> dict[str, Any]:
     """Each stranger is the probes from all their visits. One person's visits are not independent, so count once."""
     if not gallery.people:
         raise RefusedError("nobody is enrolled, so there is nothing to calibrate; enroll people first")
     recogniser, limits = recogniser_for(gallery, recipe), recipe.limits
-    everyone = range(len(gallery.people))
-    closest = []
-    for probes in strangers:
-        matches = [match for probe in probes if (match := recogniser.nearest(probe, everyone))]
-        closest.append(min(matches, key=lambda match: match.distance))
-    closest.sort(key=lambda match: match.distance)
-    if closest[0].distance < limits.cap - 4 * limits.margin:
-        raise RefusedError(
-            f"one of the strangers is almost surely {closest[0].person.name!r}; take them out of the footage, "
-            "or for a true look-alike use: knownface people not"
-        )
+    nearest, inside = [], 0
+    for looks in strangers:
+        matches = _matches(recogniser, templates_of(looks, recipe))
+        if matches and matches[0].distance < limits.cap - 4 * limits.margin:
+            raise RefusedError(
+                f"the stranger {looks.origins[0]!r} is almost surely {matches[0].person.name!r}; take them out of "
+                "the footage, or for a true look-alike first use: knownface people not"
+            )
+        nearest.append(matches[0].distance if matches else _FARTHEST)
+        inside += any(match.accepted for match in matches)
+    nearest.sort()
     # With too few strangers to trust the nearest, keep a further margin from them.
-    enough = len(closest) >= strangers_needed(rate)
-    cap = closest[int(rate * len(closest))].distance - limits.margin * (0.5 if enough else 1.0)
-    gallery.calibration = Calibration(cap, len(gallery.people), len(closest), rate)
+    enough = len(nearest) >= strangers_needed(rate)
+    cap = nearest[tolerated(len(nearest), rate)] - limits.margin * (0.5 if enough else 1.0)
+    gallery.calibration = Calibration(cap, len(gallery.people), len(nearest), rate)
     return {
-        "strangers": len(closest),
-        "needed": strangers_needed(rate),
-        "supported_rate": round(1 - 0.05 ** (1 / len(closest)), 4),
-        "nearest_stranger": round(closest[0].distance, 3),
-        "named_before": sum(match.accepted for match in closest),
-        "within_cap": sum(match.distance <= cap_of(gallery, recipe) for match in closest),
+        "nearest_stranger": round(nearest[0], 3),
+        "accepted_before": inside,
+        "within_cap": sum(distance <= cap_of(gallery, recipe) for distance in nearest),
     }
+
+
+def _matches(recogniser: Recogniser, probes: Floats) -> list[Match]:
+    """Nearest first, and without those that a correction already turns away."""
+    everyone, matches = range(len(recogniser.people)), []
+    for probe in probes:
+        if match := recogniser.nearest(probe, everyone):
+            to_refuted = distances(recogniser.space.points(probe), match.person.refuted).min(initial=math.inf)
+            if to_refuted > match.distance:
+                matches.append(match)
+    return sorted(matches, key=lambda match: match.distance)

@@ -11,6 +11,7 @@ from knownface.arrays import Floats, distances
 from knownface.recognition.recogniser import Match, Recogniser
 
 ENCODINGS_TO_DECIDE = 3
+NEAR_MARGINS = 3  # a face this close outside a radius gets longer to fit
 _WINDOW, _WINDOW_S = 5, 3.0
 _RECHECK_S = 0.6  # with _DOUBT_S, this takes a name from a swapped face within a second
 _DOUBT_S = 0.25
@@ -95,8 +96,9 @@ class Evidence:
     def _remember(self, t: float, template: Floats, recogniser: Recogniser) -> None:
         while self.looks and t - self.looks[0].t > _WINDOW_S:
             self.looks.popleft()
+        limits = recogniser.recipe.limits
         # Two faces never share a probe: their mean could resemble a third.
-        if self.looks and _apart(template, self.probe(), recogniser) > recogniser.recipe.limits.same_person:
+        if self.looks and _apart(template, self.probe(), recogniser) > limits.same_person + limits.jitter:
             self.looks.clear()
         last = self.looks[-1].potentials if self.looks else None
         self.looks.append(Look(t, template, recogniser.potentials(template, last)))
@@ -109,16 +111,16 @@ class Evidence:
         self._promising = len(self.looks) < ENCODINGS_TO_DECIDE
         if self._promising:
             return
-        margin = recogniser.recipe.limits.margin
+        limits = recogniser.recipe.limits
         match = self._match(recogniser)
         if match and match.accepted:
             # The face in view now must agree, and not merely follow ones that did.
             latest = recogniser.match(template, self.looks[-1].potentials[None])
-            if latest and latest.person is match.person and latest.distance <= match.person.radius + margin:
+            if latest and latest.person is match.person and latest.distance <= match.person.radius + limits.jitter:
                 self.verdict, self.match, self._anchor = Verdict.KNOWN, match, self.probe()
                 self.vouched_at = t
                 return
-        near = match is not None and match.distance < match.person.radius + 3 * margin
+        near = match is not None and match.distance < match.person.radius + NEAR_MARGINS * limits.margin
         if seen_s >= (_NEAR_STRANGER_S if near else _CLEAR_STRANGER_S) - 0.01:
             self.verdict = Verdict.STRANGER
 

@@ -20,6 +20,7 @@ class Limits:
     cap: float  # the widest radius that strangers allow, up to 100 people
     same_visit: float  # two views of one face in one visit are nearer than this
     same_person: float  # two visits of one person are nearer than this
+    jitter: float  # how much further off one view may lie than the mean of several
     margin: float  # the lead that a match needs over the runner-up; also the step between strictness levels
 
     def cap_for(self, people: int) -> float:

@@ -54,7 +54,7 @@ def connect(daemon: Daemon, serving: Serving, stack: ExitStack) -> None:
     daemon.on_state.append(publisher.state)
     daemon.fault_sources += [lambda: endpoint.fault, broker.complaint]
     if settings.mqtt.home_assistant:
-        daemon.on_gallery.append(HomeAssistant(broker, settings.device_id).update)
+        daemon.on_gallery.append(HomeAssistant(broker, settings.device_id, publisher.send_state).update)
     broker.start()
     with suppress(UnreachableError):
         broker.wait(_FIRST_CONNECTION_S)

@@ -2,16 +2,15 @@
 
 import os
 import socket
-import struct
-import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from knownface.errors import KnownfaceError, RefusedError, StorageError, UnreachableError
+from knownface.errors import KnownfaceError, RefusedError, StorageError
 from knownface.requests import Caller, Progress, Reply, Request, Serve
+from knownface.service import client
 from knownface.service.socket_path import SYSTEM_SOCKET, attach
 
 _MAX_BYTES = 1 << 20
@@ -48,7 +47,7 @@ class ControlServer:
         with suppress(OSError):
             while True:
                 connection, _ = self._listener.accept()
-                uid = _peer_uid(connection)
+                uid = client.peer_uid(connection)
                 if self._users.count(uid) >= _MAX_CONNECTIONS_A_USER:
                     connection.close()
                     continue
@@ -66,16 +65,10 @@ class ControlServer:
                     request = msgspec.json.decode(stream.readline(_MAX_BYTES), type=Request)
                     caller = Caller.local(uid, admin=uid in (0, os.geteuid()))
                     send(reply=self._serve(request, caller, lambda progress: send(progress=progress)))
-                except (KnownfaceError, msgspec.DecodeError) as error:
+                except (KnownfaceError, ValueError, RecursionError) as error:
                     send(error=str(error))
         finally:
             self._users.remove(uid)
-
-
-def _peer_uid(connection: socket.socket) -> int:
-    if sys.platform != "linux":
-        return os.geteuid()  # only Linux has a system socket; any other is private to its owner
-    return int(struct.unpack("iII", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[1])
 
 
 def is_running(path: str) -> bool:
@@ -88,17 +81,4 @@ def is_running(path: str) -> bool:
 
 
 def call(path: str, request: Request, progress: Progress = lambda _: None, timeout_s: float = 60.0) -> Reply:
-    try:
-        with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as stream:
-            connection.settimeout(timeout_s)
-            attach(connection, path)
-            connection.sendall(msgspec.json.encode(request) + b"\n")
-            for line in map(msgspec.json.decode, stream):
-                if "error" in line:
-                    raise RefusedError(line["error"])
-                if "reply" in line:
-                    return dict(line["reply"])
-                progress(line["progress"])
-    except (OSError, msgspec.DecodeError) as error:
-        raise UnreachableError(f"the daemon does not answer at {path} ({error}); start knownfaced") from None
-    raise UnreachableError("the daemon stopped before it answered; see its log, and start it again")
+    return client.call(path, msgspec.to_builtins(request), progress, timeout_s)

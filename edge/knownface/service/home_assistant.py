@@ -1,5 +1,6 @@
 """Home Assistant's MQTT discovery. Names go in only as values, never into a topic or a template."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -51,16 +52,22 @@ def discovery(device: str, gallery: Gallery) -> dict[str, Any]:
 
 
 class HomeAssistant:
-    def __init__(self, broker: Broker, device: str) -> None:
+    def __init__(self, broker: Broker, device: str, send_state: Callable[[], None]) -> None:
         self._broker = broker
         self._device = device
+        self._send_state = send_state
         self._payload = b""
         broker.on_connect(self._send)
-        broker.subscribe("homeassistant/status", lambda _, status: self._send() if status == b"online" else None)
+        broker.subscribe("homeassistant/status", self._hear_status)
 
     def update(self, gallery: Gallery) -> None:
         self._payload = msgspec.json.encode(discovery(self._device, gallery))
         self._send()
+
+    def _hear_status(self, _topic: str, status: bytes) -> None:
+        if status == b"online":
+            self._send()
+            self._send_state()
 
     def _send(self) -> None:
         if self._payload:

@@ -20,18 +20,18 @@ class Publisher:
         gone = {"device": device, "online": False, "camera": "off", "faults": []} | NOBODY
         self._state = self._offline = msgspec.json.encode(gone)
         broker.set_will(topic(device, "state"), self._offline)
-        broker.on_connect(self._send_state)
+        broker.on_connect(self.send_state)
 
     def event(self, event: dict[str, Any]) -> None:
         self._broker.publish(topic(self._device, "event"), msgspec.json.encode(event))
 
     def state(self, state: dict[str, Any]) -> None:
         self._state = msgspec.json.encode(state)
-        self._send_state()
+        self.send_state()
 
     def close(self) -> None:
         self._state = self._offline
-        self._send_state()
+        self.send_state()
 
-    def _send_state(self) -> None:
+    def send_state(self) -> None:
         self._broker.publish(topic(self._device, "state"), self._state, retain=True)

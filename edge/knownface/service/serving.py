@@ -84,8 +84,10 @@ class Serving:
     def _presence(self) -> Reply:
         with self._daemon.stepped:
             faces = [
-                {"person": t.person and t.person.id, "verdict": t.evidence.verdict.value, "width": round(t.face.width)}
-                for t in self._daemon.station.pipeline.tracks
+                {"verdict": track.evidence.verdict.value, "width": round(track.face.width)}
+                | ({"person": track.person.id, "name": track.person.name} if track.person else {})
+                for track in self._daemon.station.pipeline.tracks
+                if track.in_view
             ]
             return {"camera": self._daemon.camera, "faces": faces}
 
@@ -174,7 +176,7 @@ def _authorise(request: Request, caller: Caller) -> None:
         raise RefusedError("pictures never leave the device; take the snapshot there")
     if caller.role == "admin":
         return
-    if not isinstance(request, requests.Presence | requests.Verify | requests.Pause):
+    if not isinstance(request, requests.Presence | requests.Verify | requests.Pause | requests.Lookup):
         raise RefusedError("only an administrator may do that; use sudo, or pair with --role admin")
     if caller.uid is None:
         if isinstance(request, requests.Pause):

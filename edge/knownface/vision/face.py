@@ -43,9 +43,9 @@ class Face:
         """The distance between the centres, in face widths."""
         return 2 * abs(self.centre - other.centre) / (self.width + other.width)
 
-    def moved(self, scale: float, offset: complex) -> "Face":
-        landmarks = tuple(point * scale + offset for point in self.landmarks)
-        return Face(self.centre * scale + offset, self.width * scale, self.height * scale, self.score, landmarks)
+    def moved(self, gain: complex, offset: complex) -> "Face":
+        landmarks, scale = tuple(point * gain + offset for point in self.landmarks), abs(gain)
+        return Face(self.centre * gain + offset, self.width * scale, self.height * scale, self.score, landmarks)
 
     def box(self) -> tuple[slice, slice]:
         """Its rows and columns."""

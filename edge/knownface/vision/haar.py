@@ -13,6 +13,7 @@ from knownface.vision.face import Face, similarity
 _LANDMARKS = (-0.2 - 0.11j, 0.2 - 0.11j, 0.1j, -0.15 + 0.29j, 0.15 + 0.29j)
 _WINDOW_PX, _WINDOW_FACE_PX = 48, 28
 _PATCH_PX = 48
+_UPRIGHT = 0.1  # radians; following a smaller lean would only follow noise
 
 
 class Haar:
@@ -26,20 +27,24 @@ class Haar:
 
     def detect(self, frame: Image) -> list[Face]:
         grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
-        rough = [_square(*box) for box in self._cascade.detectMultiScale(grey, 1.15, 2, minSize=(22, 22))]
+        boxes = self._cascade.detectMultiScale(grey, 1.15, 2, minSize=(22, 22))
+        rough = [self._place_eyes(grey, _square(*box)) for box in boxes]
         # The second, finer search drops most false alarms, and frames a face just as tracking will.
         faces = [found for face in rough if (found := self.near(frame, face))]
         return [face for n, face in enumerate(faces) if all(face.apart(other) > 0.5 for other in faces[:n])]
 
     def near(self, frame: Image, face: Face) -> Face | None:
         grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
-        scale = _WINDOW_FACE_PX / face.width
-        offset = _WINDOW_PX / 2 * (1 + 1j) - face.centre * scale
-        window = cv2.warpAffine(grey, similarity(scale, offset), (_WINDOW_PX,) * 2, borderMode=cv2.BORDER_REPLICATE)
-        boxes = self._cascade.detectMultiScale(window, 1.08, 0, minSize=(23, 23), maxSize=(35, 35))
-        if len(boxes) < 3:
+        # The cascade knows only upright faces, so the window leans as the head last did.
+        lean = (face.landmarks[1] - face.landmarks[0]) / face.eye_px
+        lean = lean if abs(lean.imag) > _UPRIGHT else 1
+        gain = _WINDOW_FACE_PX / face.width / lean
+        offset = _WINDOW_PX / 2 * (1 + 1j) - face.centre * gain
+        window = cv2.warpAffine(grey, similarity(gain, offset), (_WINDOW_PX,) * 2, borderMode=cv2.BORDER_REPLICATE)
+        boxes = self._cascade.detectMultiScale(window, 1.08, 0, minSize=(23, 23), maxSize=(36, 36))
+        if len(boxes) < 2:
             return None
-        found = _square(*np.mean(boxes, axis=0).tolist()).moved(1 / scale, -offset / scale)
+        found = _square(*np.mean(boxes, axis=0).tolist()).moved(1 / gain, -offset / gain)
         if self._variant.skin_check and not may_be_skin(frame, found):
             return None
         return self._place_eyes(grey, found)
@@ -49,9 +54,9 @@ class Haar:
             return face
         left, right = _dark_spots(grey, face)
         middle = (face.landmarks[0] + face.landmarks[1]) / 2
-        turn = (right - left) / abs(right - left) if self._variant.undo_rotation else 1
+        turn = (right - left) / (face.landmarks[1] - face.landmarks[0]) if self._variant.undo_rotation else 1
         target = (left + right) / 2 if self._variant.align_eyes else middle
-        landmarks = tuple(target + (point - middle) * turn for point in face.landmarks)
+        landmarks = tuple(target + (point - middle) * turn / abs(turn) for point in face.landmarks)
         return Face(face.centre, face.width, face.height, face.score, landmarks)
 
 

@@ -36,8 +36,8 @@ _COMMANDS = {
     },
     "Measure": {
         "calibrate": ("calibrate", "Recompute thresholds, and tighten them with known strangers", True),
-        "evaluate": ("measure", "Measure accuracy on your own footage", False),
-        "bench": ("measure", "Time each stage on this computer", False),
+        "evaluate": ("evaluate", "Measure accuracy on your own footage", False),
+        "bench": ("bench", "Time each stage on this computer", False),
     },
     "Remote devices": {
         "pairing-code": ("remote", "On a device: print a code that pairs one companion", False),

@@ -81,7 +81,7 @@ def print_table(table: Sequence[Reply], columns: Sequence[str], as_json: bool = 
     else:
         columns = list(dict.fromkeys(["device", *columns] if "device" in table[0] else columns))
         lines = [[column.replace("_", " ") for column in columns]]
-        lines += [[_cell(row.get(column)) for column in columns] for row in table]
+        lines += [[cell(row.get(column)) for column in columns] for row in table]
         widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
         for line in lines:
             click.echo("  ".join(c + " " * (w - _width(c)) for c, w in zip(line, widths, strict=True)).rstrip())
@@ -89,12 +89,12 @@ def print_table(table: Sequence[Reply], columns: Sequence[str], as_json: bool = 
 
 def print_fields(reply: Reply) -> None:
     for key, value in reply.items():
-        click.echo(f"{key.replace('_', ' '):14} {_cell(value)}")
+        click.echo(f"{key.replace('_', ' '):14} {cell(value)}")
 
 
-def _cell(value: Any) -> str:
+def cell(value: Any) -> str:
     if isinstance(value, list):
-        return "; ".join(map(_cell, value)) or "-"
+        return "; ".join(map(cell, value)) or "-"
     if isinstance(value, bool):
         return "yes" if value else "no"
     return plain("-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value))

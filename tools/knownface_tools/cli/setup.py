@@ -1,11 +1,12 @@
 """init, models and demo."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import get_args
 
 import click
 
-from knownface.errors import RefusedError
+from knownface.errors import ModelError, RefusedError
 from knownface.home import Home, models_folder
 from knownface.settings import MAX_PEOPLE, Profile
 from knownface_tools.cli.output import PATH
@@ -38,6 +39,8 @@ def models() -> None:
 @click.option("--from", "source", type=PATH, metavar="DIR", help="Take the two ONNX files from a folder.")
 def pull(source: Path | None) -> None:
     """Download YuNet and SFace (11 MB), check them, and convert them for LiteRT."""
+    if not all(map(find_spec, ("onnx", "ai_edge_litert"))):
+        raise ModelError(f"this system has no converter; pull on a 64-bit one, and copy its files to {models_folder()}")
     from knownface_tools.models.pull import pull
 
     pull(models_folder(), source)

@@ -43,10 +43,16 @@ class Link:
     def send(self, message: object, *place: str, retain: bool = False) -> None:
         self.broker.publish(inbox(self.device, *place), self._identity.seal(self.key, message), retain)
 
-    def call(self, request: Request, progress: Progress = lambda _: None, timeout_s: float = TIMEOUT_S) -> Reply:
-        """Gives up after `timeout_s` with no word from the device."""
+    def call(
+        self,
+        request: Request,
+        progress: Progress = lambda _: None,
+        timeout_s: float = TIMEOUT_S,
+        greeting_s: float = TIMEOUT_S,
+    ) -> Reply:
+        """Gives up after `timeout_s` with no word from the device, or after `greeting_s` with none at all."""
         if not self._stamp or time.monotonic() - self._stamp[0] > FRESH_S / 2:
-            self._exchange(None, progress, min(timeout_s, TIMEOUT_S))
+            self._exchange(None, progress, min(timeout_s, greeting_s))
         answer = self._exchange(request, progress, timeout_s)
         if answer.stale:  # the device has restarted since the last command
             answer = self._exchange(request, progress, timeout_s)

@@ -1,0 +1,138 @@
+"""login and agent."""
+
+import logging
+import os
+import pwd
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+import platformdirs
+
+from knownface import requests
+from knownface.errors import RefusedError
+from knownface.files import locked
+from knownface.service.accounts import LOGIN_FILE, Login
+from knownface.settings import read_toml, validate
+from knownface_tools.cli import output
+from knownface_tools.cli.output import PATH, json_option
+from knownface_tools.companion.fleet import Fleet
+from knownface_tools.login import mapping, pam_stack
+from knownface_tools.login.witness import open_witness
+from knownface_tools.targets import Local
+
+etc_option = click.option("--etc", type=PATH, default="/etc", show_default=True, help="Holds pam.d and knownface.")
+
+
+def _login_file(etc: Path) -> Path:
+    return etc.absolute() / Path(LOGIN_FILE).relative_to("/etc")
+
+
+@contextmanager
+def _editing(etc: Path) -> Iterator[Login]:
+    if not os.access(etc, os.W_OK):
+        raise RefusedError("only an administrator may change who can log in; run this command with sudo")
+    path = _login_file(etc)
+    path.parent.mkdir(exist_ok=True)
+    path.parent.chmod(0o755)
+    with locked(path.parent):
+        settings = Login(str(path))
+        yield settings
+        mapping.save(settings)
+
+
+@click.group()
+def login() -> None:
+    """Face login on this computer. Changes need sudo."""
+
+
+@login.command("map")
+@click.argument("account")
+@click.argument("name")
+@etc_option
+def map_account(account: str, name: str, etc: Path) -> None:
+    """Let the face of NAME stand for ACCOUNT. With --device, that device's camera does the looking."""
+    mapping.find_account(account)
+    with _editing(etc) as settings:
+        target = output.target()
+        if isinstance(target, Local) and not target.store.recipe.can_verify:
+            raise RefusedError("the paper profile never logs anyone in; use a standard home")
+        outcome, *others = target.ask(requests.Lookup(name))
+        person = outcome.result()["person"]
+        if isinstance(target, Local):
+            mapping.trust_home(settings, target.home)
+        elif isinstance(target, Fleet) and outcome.device and not others:
+            mapping.trust_device(settings, account, outcome.device, target.state)
+        else:
+            raise RefusedError("login trusts one device; name one with --device")
+        settings.accounts[account] = person
+    click.echo(f"the face of {name} stands for {account}")
+
+
+@login.command()
+@click.argument("account")
+@etc_option
+def unmap(account: str, etc: Path) -> None:
+    """Let no face stand for ACCOUNT."""
+    with _editing(etc) as settings:
+        if settings.accounts.pop(account, None) is None:
+            raise RefusedError(f"no face is mapped to {account!r}; see: knownface login list")
+        Path(settings.pairing_file(account)).unlink(missing_ok=True)
+    click.echo(f"no face stands for {account}")
+
+
+@login.command("list")
+@etc_option
+@json_option
+def list_mappings(etc: Path, as_json: bool) -> None:
+    """The mapped accounts, and the services that take a face."""
+    settings = Login(str(_login_file(etc)))
+    shared = {"camera": settings.device or "local", "services": settings.services}
+    table = [{"account": account, "person": person, **shared} for account, person in settings.accounts.items()]
+    output.print_table(table, ("account", "person", "camera", "services"), as_json, "no face is mapped to an account")
+
+
+@login.command()
+@click.argument("service")
+@etc_option
+def enable(service: str, etc: Path) -> None:
+    """Add face login to one PAM SERVICE, such as gdm-password, kde or login. The password still works."""
+    with _editing(etc) as settings:
+        pam_stack.enable(etc / "pam.d", service, settings.path)
+        settings.services = sorted({*settings.services, service})
+    click.echo(f"{service} now tries the face first")
+
+
+@login.command()
+@click.argument("service", required=False)
+@click.option("--all", "everywhere", is_flag=True, help="Every service that has it.")
+@etc_option
+def disable(service: str | None, everywhere: bool, etc: Path) -> None:
+    """Take face login out of SERVICE, leaving its file as it was before."""
+    if (service is not None) == everywhere:
+        raise click.UsageError("give either a SERVICE or --all")
+    with _editing(etc) as settings:
+        for name in settings.services if service is None else [service]:
+            pam_stack.disable(etc / "pam.d", name)
+            click.echo(f"{name} does not try the face")
+        settings.services = [name for name in settings.services if service not in (None, name)]
+
+
+@click.command()
+@click.option("--config", type=PATH, help="By default agent.toml in ~/.config/knownface, if it is there.")
+@etc_option
+def agent(config: Path | None, etc: Path) -> None:
+    """Lock this session when its owner leaves, unlock it when they return and give proof, and run their commands."""
+    from knownface_tools.login.agent import POLL_S, Agent, AgentSettings
+    from knownface_tools.login.desktop import Desktop
+
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    path = config or platformdirs.user_config_path("knownface") / "agent.toml"
+    settings = validate(read_toml(path) if config or path.exists() else {}, AgentSettings, path)
+    witness = open_witness(Login(str(_login_file(etc))), pwd.getpwuid(os.getuid()).pw_name)
+    running = Agent(settings, witness, Desktop())
+    while True:
+        running.step(time.monotonic())
+        time.sleep(POLL_S)
