@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from knownface.errors import SettingsError
 from knownface.home import models_folder
 from knownface.recognition.memory import Layout
 from knownface.recognition.recipe import Limits, Recipe
-from knownface.settings import Settings, Strictness
+from knownface.settings import MAX_PEOPLE, Settings, Strictness
 from knownface.vision.face import Detector, Encoder
 
 _SFACE = Limits(drift=0.80, cap=0.90, same_visit=0.85, same_person=1.0, jitter=0.05, margin=0.05)
@@ -44,7 +45,18 @@ def open_eyes(settings: Settings) -> Eyes:
     return Eyes(YuNet(models_folder()), SFace(models_folder()))
 
 
+def max_capacity(settings: Settings) -> int:
+    """One pattern a person must stay under a quarter of the neurons, and the paper's receptor cannot grow."""
+    if settings.profile != "paper":
+        return MAX_PEOPLE
+    from knownface.vision.pixels import bit_count
+
+    return min(MAX_PEOPLE, bit_count(settings.paper) // 3)
+
+
 def recipe_for(settings: Settings) -> Recipe:
+    if settings.gallery.capacity > (most := max_capacity(settings)):
+        raise SettingsError(f"this profile's memory holds at most {most} people; lower gallery.capacity")
     recipe = _paper(settings) if settings.profile == "paper" else _standard(settings)
     steps = get_args(Strictness).index(settings.strictness)
     return replace(recipe, limits=replace(recipe.limits, cap=recipe.limits.cap - steps * recipe.limits.margin))

@@ -1,0 +1,1 @@
+"""Measure accuracy on labelled footage, through the same pipeline as the daemon."""

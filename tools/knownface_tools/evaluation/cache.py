@@ -1,0 +1,41 @@
+"""Eyes that work each answer out once, so that playing a clip against another gallery costs little."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from knownface.arrays import Floats, Image
+from knownface.profiles import Eyes
+from knownface.vision.face import Face
+
+_T = TypeVar("_T")
+
+
+def remembering(eyes: Eyes) -> Eyes:
+    both = _Remembering(eyes)
+    return Eyes(both, both)
+
+
+class _Remembering:
+    def __init__(self, eyes: Eyes) -> None:
+        self._eyes = eyes
+        self._answers: dict[object, Any] = {}
+        self.needs_motion = eyes.detector.needs_motion
+        self.precise_near = eyes.detector.precise_near
+        self.newcomer_gap_s = eyes.detector.newcomer_gap_s
+
+    def detect(self, frame: Image) -> list[Face]:
+        return self._once(self._eyes.detector.detect, frame)
+
+    def near(self, frame: Image, face: Face) -> Face | None:
+        return self._once(self._eyes.detector.near, frame, face)
+
+    def encode(self, frame: Image, face: Face) -> Floats | None:
+        return self._once(self._eyes.encoder.encode, frame, face)
+
+    def _once(self, work: Callable[..., _T], frame: Image, *face: Face) -> _T:
+        key = work, hashlib.sha256(frame.tobytes()).digest(), face
+        if key not in self._answers:
+            self._answers[key] = work(frame, *face)
+        answer: _T = self._answers[key]
+        return answer

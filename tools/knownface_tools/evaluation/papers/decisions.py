@@ -1,0 +1,44 @@
+"""The first paper's ways to decide over time, each through the whole pipeline."""
+
+from contextlib import suppress
+from typing import get_args
+
+from knownface.errors import RefusedError
+from knownface.profiles import open_eyes
+from knownface.settings import Decision, PaperSettings, Settings
+from knownface_tools.evaluation.cache import remembering
+from knownface_tools.evaluation.dataset import Dataset
+from knownface_tools.evaluation.papers.memory import GALLERY
+from knownface_tools.evaluation.rates import tally
+from knownface_tools.evaluation.report import Table
+from knownface_tools.evaluation.trial import Outcome, Trial, progress
+
+_VARIANTS = {mode: PaperSettings(decision=mode) for mode in get_args(Decision)} | {
+    f"{mode}, with carry neurons": PaperSettings(decision=mode, carry_outcome=True) for mode in ("threshold", "mix")
+}
+
+
+def table(sets: list[Dataset]) -> Table:
+    eyes, rows = remembering(open_eyes(Settings("paper"))), []
+    for name, variant in progress(_VARIANTS.items(), "decision modes"):
+        owners: list[Outcome] = []
+        strangers: list[Outcome] = []
+        for one in sets:
+            with suppress(RefusedError):  # the cascade found nobody in this set
+                part = one.part(one.people[: GALLERY.capacity])
+                trial = Trial(part, Settings("paper", gallery=GALLERY, paper=variant), eyes)
+                owners += trial.against(trial.everyone)
+                strangers += trial.leaving_one_out()
+        rows.append(
+            {
+                "decision": name,
+                "named": tally(visit.named for visit in owners),
+                "wrong": sum(visit.wrong for visit in owners),
+                "strangers_named": tally(visit.wrong for visit in strangers),
+            }
+        )
+    note = (
+        "Visits, with the paper profile's defaults and radii: up to eleven people from each set, without other-day "
+        "visits, and each left out in turn as the stranger. The paper gives no figures for these."
+    )
+    return Table("First paper: deciding over time", note, rows)

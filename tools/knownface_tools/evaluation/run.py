@@ -1,0 +1,39 @@
+"""Play one file, and note what the pipeline said and what it weighed."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from knownface.arrays import Floats
+from knownface.events import Event
+from knownface.recognition.evidence import ENCODINGS_TO_DECIDE, Evidence, Look
+from knownface_tools.replay import Player
+
+
+@dataclass
+class Run:
+    events: list[tuple[float, Event]] = field(default_factory=list)
+    seen_at: float | None = None  # when a face was first tracked
+    looks: list[Look] = field(default_factory=list)
+    probes: list[Floats] = field(default_factory=list)  # sums of enough looks to decide on
+
+    @property
+    def named_at(self) -> dict[str, float]:
+        """When each name was first given."""
+        return {event.name: t for t, event in reversed(self.events) if event.type == "arrived" and event.name}
+
+
+def observe(player: Player, path: Path, every_frame: bool = False) -> Run:
+    """`every_frame` goes on weighing a face after it is decided, as the pipeline does while in doubt."""
+    run = Run()
+    counted: dict[Evidence, int] = {}
+    for moment in player.play(path):
+        run.events += [(moment.t, event) for event in moment.events]
+        for track in moment.pipeline.tracks:
+            run.seen_at = moment.t if run.seen_at is None else run.seen_at
+            track.watched, evidence = every_frame, track.evidence
+            if evidence.encodings > counted.get(evidence, 0):
+                counted[evidence] = evidence.encodings
+                run.looks.append(evidence.looks[-1])
+                if len(evidence.looks) >= ENCODINGS_TO_DECIDE:
+                    run.probes.append(evidence.probe())
+    return run

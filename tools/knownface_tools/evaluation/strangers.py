@@ -1,0 +1,60 @@
+"""From footage of known strangers to the probes that calibration needs."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from knownface.arrays import Floats
+from knownface.capture.footage import files_in, visible
+from knownface.errors import FootageError
+from knownface.gallery.records import Gallery, pack
+from knownface.gallery.store import recogniser_for
+from knownface.profiles import open_eyes, recipe_for
+from knownface.recognition.recipe import Recipe
+from knownface.recognition.tree import thin
+from knownface.requests import MAX_LOOKS, Looks
+from knownface.settings import Settings
+from knownface_tools.evaluation.run import observe
+from knownface_tools.evaluation.trial import printable, progress
+from knownface_tools.replay import Player
+
+_AT_A_TIME = 256  # thinning is cubic
+
+
+def strangers_in(paths: Sequence[Path]) -> list[Path]:
+    """A file is one stranger, and so is each file or subfolder of a folder. One given twice counts once."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        if not files_in(path):
+            raise FootageError(f"{path}: the folder is empty; put a file or a subfolder in it for each stranger")
+        found |= {entry.resolve(): entry for entry in (visible(path) if path.is_dir() else [path])}
+    return list(found.values())
+
+
+def probes_of(strangers: list[Path], settings: Settings, max_bytes: int, note: Callable[[str], None]) -> list[Looks]:
+    """Those that the pipeline would weigh, thinned to the most varied that fit in `max_bytes` in all."""
+    recipe = recipe_for(settings)
+    each = min(MAX_LOOKS, max(1, (max_bytes // len(strangers) - len(recipe.signature) - 400) // (2 * recipe.size + 1)))
+    player = Player(open_eyes(settings), recogniser_for(Gallery(), recipe), settings.camera)
+    found = []
+    for stranger in progress(strangers, "strangers"):
+        sums = [probe for file in files_in(stranger) for probe in observe(player, file, every_frame=True).probes]
+        if not sums:
+            note(f"skipped {stranger}: no usable face")
+            continue
+        probes = _thinned(np.array(sums), each, recipe)
+        probes /= np.linalg.norm(probes[:, recipe.features_from :], axis=1, keepdims=True)
+        origins = [printable(Path(stranger.name))[-80:], *[""] * (len(probes) - 1)]
+        found.append(Looks(recipe.signature, pack(probes), origins))
+    if not found:
+        raise FootageError("the strangers' footage has no usable face; use clear, close views from the front")
+    return found
+
+
+def _thinned(probes: Floats, count: int, recipe: Recipe) -> Floats:
+    kept = probes[:0]
+    for start in range(0, len(probes), _AT_A_TIME):
+        both = np.concatenate([kept, probes[start : start + _AT_A_TIME]])
+        kept = both[thin(recipe.features(both), count)]
+    return kept

@@ -1,0 +1,142 @@
+"""A gallery that lives only in memory, and the visits that are played against it."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import msgspec
+import numpy as np
+from tqdm import tqdm
+
+from knownface.arrays import Floats, distances
+from knownface.errors import FootageError, RefusedError
+from knownface.gallery import changes
+from knownface.gallery.enrollment import Collector
+from knownface.gallery.records import Gallery, Person
+from knownface.gallery.store import Store, recogniser_for, trained
+from knownface.home import Home
+from knownface.profiles import Eyes
+from knownface.recognition.evidence import NEAR_MARGINS
+from knownface.recognition.recogniser import Recogniser
+from knownface.requests import Enroll
+from knownface.settings import Settings
+from knownface_tools.evaluation.dataset import Dataset, Visit
+from knownface_tools.evaluation.run import Run, observe
+from knownface_tools.replay import Player
+
+_T = TypeVar("_T")
+
+# Who is in the gallery: all who could be enrolled, all but the visitor, or one other person.
+Against = Literal["everyone", "the others", "one other"]
+
+
+class Outcome(msgspec.Struct, frozen=True):
+    file: str
+    person: str
+    kind: str
+    against: Against
+    owner: bool  # they should have been named
+    names: list[str]
+    seconds: float | None  # from the first sight of a face to the right name
+    distance: float | None  # the nearest that they came: an owner to their own samples, a stranger to anyone's
+
+    @property
+    def wrong(self) -> bool:
+        return any(name != self.person for name in self.names)
+
+    @property
+    def named(self) -> bool:
+        return self.names == [self.person]
+
+
+def progress(items: Iterable[_T], doing: str) -> Iterable[_T]:
+    return tqdm(items, doing, disable=None, leave=False, delay=1)
+
+
+class Trial:
+    """Give it `remembering` eyes: it plays each visit many times."""
+
+    def __init__(self, dataset: Dataset, settings: Settings, eyes: Eyes) -> None:
+        self.dataset = dataset
+        self.settings = settings
+        self.refused: dict[str, str] = {}  # why, by folder
+        self._owners = set(dataset.people)
+        self._eyes = eyes
+        self._store = Store(Home(Path(os.devnull), settings))  # for its limits; never read or written
+        self.recipe = self._store.recipe
+        self.gallery = self._enroll()
+        self.everyone = recogniser_for(self.gallery, self.recipe)
+        nobody = self.knowing([])
+        self._unknown = {visit: self.play(nobody, visit.path) for visit in progress(dataset.visits, "encoding visits")}
+
+    def knowing(self, people: Sequence[Person]) -> Recogniser:
+        return recogniser_for(Gallery(self.recipe.signature, list(people)), self.recipe)
+
+    def play(self, recogniser: Recogniser, path: Path, every_frame: bool = False) -> Run:
+        return observe(Player(self._eyes, recogniser, self.settings.camera), path, every_frame)
+
+    def against(self, recogniser: Recogniser) -> list[Outcome]:
+        """Every visit, against a recogniser that knows everyone."""
+        return [self._outcome(visit, recogniser, "everyone") for visit in progress(self.dataset.visits, "visits")]
+
+    def leaving_one_out(self) -> Iterator[Outcome]:
+        for person in progress(self.gallery.people, "leaving one out"):
+            visits = [visit for visit in self.dataset.visits if visit.person == person.name]
+            if visits and (others := [other for other in self.gallery.people if other is not person]):
+                recogniser = self.knowing(others)
+                yield from (self._outcome(visit, recogniser, "the others") for visit in visits)
+
+    def one_at_a_time(self) -> tuple[int, list[Outcome]]:
+        """Each visit against each other person alone. Gives how many such pairs there are, and those that were played.
+
+        A visit that never comes near the person takes the same course as it did before an empty gallery.
+        """
+        pairs, played = 0, []
+        for person in progress(self.gallery.people, "one-person galleries"):
+            recogniser = self.knowing([person])
+            near = recogniser.people[0].radius + NEAR_MARGINS * self.recipe.limits.margin
+            for visit, run in self._unknown.items():
+                if visit.person != person.name:
+                    pairs += 1
+                    if (distance := _nearest(recogniser, run.probes)) is not None and distance <= near:
+                        played.append(self._outcome(visit, recogniser, "one other"))
+        return pairs, played
+
+    def _enroll(self) -> Gallery:
+        gallery = Gallery(self.recipe.signature)
+        for name, folder in progress(self.dataset.enrollments, "enrolling"):
+            collector = Collector(self._eyes, self.recipe)
+            try:
+                collector.add_paths([folder])
+                changes.enroll(gallery, self._store, Enroll(name, collector.finish()), "evaluate")
+            except (FootageError, RefusedError) as error:
+                self.refused[self.label(folder)] = str(error)
+        if not gallery.people:
+            raise RefusedError(f"nobody could be enrolled: {next(iter(self.refused.values()))}")
+        gallery.trained = trained(gallery, self.recipe)
+        return gallery
+
+    def label(self, path: Path) -> str:
+        return printable(path.relative_to(self.dataset.folder))
+
+    def _outcome(self, visit: Visit, recogniser: Recogniser, against: Against) -> Outcome:
+        run, owner = self.play(recogniser, visit.path), against == "everyone" and visit.person in self._owners
+        named_at = run.named_at
+        seconds = round(named_at[visit.person] - (run.seen_at or 0), 3) if visit.person in named_at else None
+        distance = _nearest(recogniser, run.probes + self._unknown[visit].probes, visit.person if owner else None)
+        distance = distance and round(distance, 4)
+        label = self.label(visit.path)
+        return Outcome(label, visit.person, visit.kind, against, owner, sorted(named_at), seconds, distance)
+
+
+def printable(path: Path) -> str:
+    """A file's name need not be UTF-8, but a report must be."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _nearest(recogniser: Recogniser, probes: list[Floats], name: str | None = None) -> float | None:
+    points = [person.points for person in recogniser.people if name in (None, person.name)]
+    if not (probes and points):
+        return None
+    return float(distances(recogniser.space.points(np.array(probes)), np.concatenate(points)).min())
