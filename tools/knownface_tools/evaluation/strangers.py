@@ -37,11 +37,11 @@ def probes_of(strangers: list[Path], settings: Settings, max_bytes: int, note: C
     recipe = recipe_for(settings)
     each = min(MAX_LOOKS, max(1, (max_bytes // len(strangers) - len(recipe.signature) - 400) // (2 * recipe.size + 1)))
     player = Player(open_eyes(settings), recogniser_for(Gallery(), recipe), settings.camera)
-    found = []
+    found, faceless = [], []
     for stranger in progress(strangers, "strangers"):
         sums = [probe for file in files_in(stranger) for probe in observe(player, file, every_frame=True).probes]
         if not sums:
-            note(f"skipped {stranger}: no usable face")
+            faceless.append(stranger)
             continue
         probes = _thinned(np.array(sums), each, recipe)
         probes /= np.linalg.norm(probes[:, recipe.features_from :], axis=1, keepdims=True)
@@ -49,6 +49,8 @@ def probes_of(strangers: list[Path], settings: Settings, max_bytes: int, note: C
         found.append(Looks(recipe.signature, pack(probes), origins))
     if not found:
         raise FootageError("the strangers' footage has no usable face; use clear, close views from the front")
+    for stranger in faceless:
+        note(f"skipped {stranger}: no usable face")
     return found
 
 
