@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -7,12 +8,12 @@ import pytest
 from hypothesis import settings
 
 import knownface  # noqa: F401 (it sets up numpy and OpenCV, so comes before them)
+from actors import Follower, Loop, stills_of
 from knownface.profiles import open_eyes
 from knownface.settings import Settings
 from knownface_tools.demo import faces
 from support.commands import Cli
 from support.mosquitto import Mosquitto
-from support.originals import originals
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -32,6 +33,8 @@ def models(tmp_path_factory):
         shutil.copytree(ready, folder, dirs_exist_ok=True)
     os.environ["KNOWNFACE_MODELS"] = str(folder)
     if not ready:
+        from support.originals import originals  # it needs onnx
+
         Cli(os.environ["KNOWNFACE_HOME"])("models", "pull", "--from", originals())
     return folder
 
@@ -84,3 +87,20 @@ def enrolled(cli, _two_people):
 def mosquitto(tmp_path):
     with Mosquitto(tmp_path / "mosquitto") as broker:
         yield broker
+
+
+@pytest.fixture(scope="session")
+def _turners(tmp_path_factory, footage, eyes):
+    cli = Cli(tmp_path_factory.mktemp("turners") / "home")
+    cli("init", "--device-id", "test")
+    for name, person in (("Owner", "pose01"), ("Other", "pose04")):
+        cli("enroll", name, footage / "poses/enroll" / person)
+    return cli.home, [stills_of(footage / "turns" / person, eyes) for person in ("pose01", "pose04", "pose07")]
+
+
+@pytest.fixture
+def turners(cli, _turners):
+    """`cli`'s home knows Owner and Other. Gives actors who follow prompts, and a photo of the owner."""
+    shutil.copytree(_turners[0], cli.home)
+    owner, other, stranger = (Follower(stills, random.Random(1)) for stills in _turners[1])
+    return SimpleNamespace(owner=owner, other=other, stranger=stranger, photo=Loop([_turners[1][0][0]], 1))

@@ -34,12 +34,15 @@ def match_event(kind: Literal["arrived", "verified"], track: int, match: Match, 
 class Pipeline:
     """Stepped with frames and their times, in seconds on any clock that never runs backwards."""
 
-    def __init__(self, eyes: Eyes, recogniser: Recogniser, still: bool = False, first_track: int = 1) -> None:
-        """`still` says that the frames are a photo, in which nobody can be expected to move."""
+    def __init__(
+        self, eyes: Eyes, recogniser: Recogniser, still: bool = False, exhaustive: bool = False, first_track: int = 1
+    ) -> None:
+        """`still`: the frames are a photo, in which nobody can move. `exhaustive`: encode every face in every frame."""
         self.recogniser = recogniser
         self.tracks: list[Track] = []
         self._eyes = eyes
         self._needs_motion = eyes.detector.needs_motion and not still
+        self._exhaustive = exhaustive
         self._scene = Scene()
         self._ids = itertools.count(first_track)
         self._looked_at = self._searched_at = -math.inf
@@ -47,7 +50,7 @@ class Pipeline:
     def step(self, frame: Image, t: float) -> list[Event]:
         eager = any(track.in_view and track.usable and track.wants_encoding(t) for track in self.tracks)
         gap_s = BUSY_GAP_S if eager else _CALM_GAP_S if self.tracks else _EMPTY_GAP_S
-        if t - self._looked_at < gap_s or not self._scene.see(frame, t):
+        if (t - self._looked_at < gap_s and not self._exhaustive) or not self._scene.see(frame, t):
             return self.expire(t)
         if not self.tracks and not self._scene.changed() and t - self._searched_at < _STILL_GAP_S:
             return []
@@ -89,7 +92,7 @@ class Pipeline:
                 track.evidence.interrupt(t)
         for face in sorted(new, key=lambda face: -face.width):
             if len(self.tracks) < MAX_TRACKS and (not self._needs_motion or self._scene.moved(face)):
-                self.tracks.append(Track(next(self._ids), face, t))
+                self._start(face, t)
         self._scene.examined(whole=searched)
         self._looked_at = t
         self._searched_at = t if searched else self._searched_at
@@ -129,9 +132,10 @@ class Pipeline:
             yield from self._announce(track, before, t)
 
     def _ask_closer(self, track: Track, flaw: str | None, t: float) -> Iterator[Event]:
-        too_far = flaw == quality.TOO_SMALL and track.face.score > 0.85 and track.evidence.verdict is Verdict.UNDECIDED
+        too_far = flaw == quality.TOO_SMALL and track.evidence.verdict is Verdict.UNDECIDED
         track.small_since = (t if track.small_since is None else track.small_since) if too_far else None
-        if track.small_since is not None and t - track.small_since >= _TOO_FAR_S and not track.prompted:
+        lasting = track.small_since is not None and t - track.small_since >= _TOO_FAR_S
+        if lasting and track.face.score > quality.SURELY_A_FACE and not track.prompted:
             track.prompted = True
             yield Event("prompt", track.id, prompt="closer", text="Come closer")
 
@@ -139,7 +143,7 @@ class Pipeline:
         match = track.evidence.match
         if track.evidence.verdict is Verdict.REPLACED:
             yield from self._end(track)
-            self.tracks.append(Track(next(self._ids), track.face, t))
+            self._start(track.face, t)
         elif match is None:
             yield Event("stranger", track.id)
         else:
@@ -147,6 +151,9 @@ class Pipeline:
                 yield Event("left", track.id)
                 track.id = next(self._ids)
             yield match_event("arrived", track.id, match)
+
+    def _start(self, face: Face, t: float) -> None:
+        self.tracks.append(Track(next(self._ids), face, t, watched=self._exhaustive))
 
     def _end(self, track: Track) -> list[Event]:
         self.tracks.remove(track)

@@ -26,11 +26,11 @@ from knownface.remote.keyring import Keyring
 from knownface.service import control
 from knownface.service.broker import Broker
 from knownface.service.journal import journal_file
+from knownface.vision.quality import GOOD_EYE_PX
 
 _LOOK_S = 2.0
 _MIN_FPS = 10  # below this, a head turn is too few frames to prove
 _DARK, _GLARE = 40, 220  # mean grey levels
-_GOOD_EYE_PX = 12
 _MIN_FREE_MIB = 100
 
 
@@ -114,9 +114,9 @@ class Doctor:
                 yield Finding("warning", "no face in view; stand where people will, or check camera.rotation")
                 return
             size = statistics.median(sizes)
-            zoom = self._home.settings.camera.zoom * 1.3 * _GOOD_EYE_PX / size
+            zoom = self._home.settings.camera.zoom * 1.3 * GOOD_EYE_PX / size
             fix = f"move the camera closer, or set camera.zoom = {zoom:.1f}"
-            yield _judge(size >= _GOOD_EYE_PX, f"{size:.0f} pixels between the eyes", fix)
+            yield _judge(size >= GOOD_EYE_PX, f"{size:.0f} pixels between the eyes", fix)
 
     def _frames(self) -> Generator[Image, None, None]:
         while self._running:
@@ -145,7 +145,7 @@ class Doctor:
     def _broker(self) -> Iterator[Finding]:
         mqtt = self._home.settings.mqtt
         if not mqtt.broker:
-            yield Finding("ok", "none is set; events go to the log")
+            yield Finding("ok", "none is set; follow events with: knownface watch")
             return
         with closing(Broker.of(mqtt)) as broker:
             broker.start()

@@ -37,7 +37,7 @@ class Player:
         return self._photo(path) if is_photo(path) else self._clip(path, every_picture)
 
     def _clip(self, path: Path, every_picture: bool) -> Iterator[Moment]:
-        pipeline, clip, t = Pipeline(self.eyes, self.recogniser), Clip(path), 0.0
+        pipeline, clip, t = Pipeline(self.eyes, self.recogniser, exhaustive=every_picture), Clip(path), 0.0
         asking = Settings(proof=self.proof, prompts=PromptSettings(on_arrival=True)) if self.proof else Settings()
         station = Station(asking, pipeline, Cooldown({}, t))
         for t, picture in clip.pictures(0.0 if every_picture else BUSY_GAP_S):

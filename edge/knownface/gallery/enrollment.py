@@ -25,7 +25,7 @@ SOMEONE_ELSE = "someone else's face"
 
 _PICTURES_A_CLIP = 150
 _MAX_VIEWS = 1500
-_RIVAL = 1 / 3  # a second person who is this prominent might be the one who is meant
+_RIVAL = 0.4  # a second person who is this prominent might be the one who is meant
 
 
 @dataclass(frozen=True)

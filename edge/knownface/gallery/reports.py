@@ -52,5 +52,6 @@ def details(gallery: Gallery, recipe: Recipe, person: Person, with_templates: bo
     if with_templates:
         for sample, template in zip(samples, unpack(person.templates, recipe.size).tolist(), strict=True):
             sample["template"] = [round(value, 5) for value in template]
+        row |= {"nearest": None, "warnings": []}  # those are about other people
     refuted = len(person.refuted) // (2 * recipe.size)
     return row | {"profile": recipe.signature, "refuted_faces": refuted, "sample_list": samples}

@@ -28,6 +28,14 @@ def tls_context(ca_file: str) -> ssl.SSLContext:
         raise SettingsError(f"cannot use {ca_file} as mqtt.ca_file: {error.strerror}; give a PEM certificate") from None
 
 
+def _guarded(callback: Callable[[], None]) -> None:
+    """An exception would end paho's network thread, while it went on saying that it is connected."""
+    try:
+        callback()
+    except Exception:
+        logging.exception("a message could not be handled")
+
+
 class Broker:
     """Subscriptions and `on_connect` hooks are renewed at every reconnection. Callbacks run on the network thread."""
 
@@ -38,8 +46,6 @@ class Broker:
         self._topics: dict[str, None] = {}
         self._hooks: list[Callable[[], None]] = []
         self._client = Client(CallbackAPIVersion.VERSION2, f"knownface{secrets.token_hex(7)}", protocol=MQTTv311)
-        self._client.suppress_exceptions = True  # or one would end the network thread in silence
-        self._client.enable_logger(logging.getLogger("paho"))
         self._client.reconnect_delay_set(1, 5)
         self._client.on_connect = self._on_connect
         self._client.on_disconnect = self._on_disconnect
@@ -62,7 +68,7 @@ class Broker:
 
     def subscribe(self, topic: str, handler: Handler) -> None:
         def deliver(_client: Client, _data: object, message: MQTTMessage) -> None:
-            handler(message.topic, bytes(message.payload))
+            _guarded(lambda: handler(message.topic, bytes(message.payload)))
 
         self._topics[topic] = None
         self._client.message_callback_add(topic, deliver)
@@ -101,7 +107,7 @@ class Broker:
         for topic in list(self._topics):
             self._client.subscribe(topic)
         for hook in self._hooks:
-            hook()
+            _guarded(hook)
         self._tried.set()
 
     def _on_connect_fail(self, _client: Client, _data: object) -> None:

@@ -30,7 +30,7 @@ class Serving:
         daemon.on_event.append(self._remember)
 
     def __call__(self, request: Request, caller: Caller, progress: Progress) -> Reply:
-        _authorise(request, caller)
+        authorise(request, caller)
         match request:
             case requests.Status():
                 return self._status()
@@ -171,7 +171,7 @@ class Serving:
                     return
 
 
-def _authorise(request: Request, caller: Caller) -> None:
+def authorise(request: Request, caller: Caller) -> None:
     if isinstance(request, requests.Snapshot) and caller.uid is None:
         raise RefusedError("pictures never leave the device; take the snapshot there")
     if caller.role == "admin":

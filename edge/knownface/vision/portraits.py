@@ -8,9 +8,9 @@ import numpy as np
 from knownface.arrays import Image
 from knownface.capture.frame import HEIGHT, WIDTH, fit, resize
 from knownface.vision.face import Detector, Face
+from knownface.vision.quality import SURELY_A_FACE
 
 _EYE_PX = 22.0  # a portrait's size: that of someone at a desk
-_SURE = 0.7
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Portrait:
 def portraits(picture: Image, detector: Detector, max_zoom: int = 4) -> list[Portrait]:
     """Largest first. Each frame hides the other faces."""
     if picture.shape[:2] == (HEIGHT, WIDTH):
-        found = [Portrait(picture, face, face) for face in detector.detect(picture) if face.score > _SURE]
+        found = [Portrait(picture, face, face) for face in detector.detect(picture) if face.score > SURELY_A_FACE]
         if len(found) < 2:
             return found
     faces = _search(picture, detector, max_zoom)
@@ -42,7 +42,7 @@ def _search(picture: Image, detector: Detector, max_zoom: int) -> list[Face]:
             for left in _starts(scaled.shape[1], WIDTH):
                 for seen in detector.detect(_window(scaled, left, top)):
                     face = seen.moved(1 / scale, complex(left, top) / scale)
-                    if face.score > _SURE and all(face.apart(other) > 0.7 for other in faces):
+                    if face.score > SURELY_A_FACE and all(face.apart(other) > 0.7 for other in faces):
                         faces.append(face)
     return faces
 
@@ -73,5 +73,5 @@ def _portrait(picture: Image, face: Face, everyone: list[Face], detector: Detect
     window[own_box] = own
     frame = fit(window)
     expected = face.moved(scale, -corner * scale)
-    again = [found for found in detector.detect(frame) if found.apart(expected) < 0.5 and found.score > _SURE]
+    again = [found for found in detector.detect(frame) if found.apart(expected) < 0.5 and found.score > SURELY_A_FACE]
     return Portrait(frame, again[0], face) if again else None

@@ -13,18 +13,19 @@ TURNED_AWAY = "face turned away"
 CUT_OFF = "face partly out of view"
 UNCLEAR = "face unclear (blurred, dark or covered)"
 
-MIN_EYE_PX = 9.0
+_MIN_EYE_PX, GOOD_EYE_PX = 9.0, 12.0
+SURELY_A_FACE = 0.7  # the detector's score; other things stay under it
 FRONTAL_YAW = 0.35
 _MIN_SHARPNESS = 0.76
 _MAX_YAW = 0.6  # about 50 degrees
-_MIN_SCORE = 0.78  # things that are not faces stay under 0.7
+_MIN_SCORE = 0.78
 
 
 def flaw(face: Face) -> str | None:
     """Why this view is no evidence either way, if it is not."""
     if abs(face.yaw) > _MAX_YAW:
         return TURNED_AWAY
-    if face.eye_px < MIN_EYE_PX:
+    if face.eye_px < _MIN_EYE_PX or (face.eye_px < GOOD_EYE_PX and face.score < _MIN_SCORE):
         return TOO_SMALL
     if not all(0 <= point.real < WIDTH and 0 <= point.imag < HEIGHT for point in face.landmarks):
         return CUT_OFF

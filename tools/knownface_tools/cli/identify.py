@@ -46,7 +46,7 @@ def identify(
         for source, file in tqdm(files, unit="file", disable=None, leave=False, delay=2):
             origin = {"source": source} | ({"file": str(file)} if file != Path(source) else {})
             try:
-                for moment in _play(player, file, origin, as_json, every_picture=bool(annotate)):
+                for moment in _play(player, file, origin, as_json, every_picture=bool(annotate or timeline)):
                     if annotator:
                         annotator.add(moment)
                     if table:

@@ -141,8 +141,9 @@ class Fleet:
         return row
 
     def _resend(self) -> None:
+        state = self._file.read()  # another command may have queued a removal, which an older record must not replace
         for link in self._admin:
-            for person, changes in self.state.devices[link.device].pending.items():
+            for person, changes in state.devices[link.device].pending.items():
                 link.send(PersonRecord(person, changes), "record", self._identity.id, person, retain=True)
 
     def _outcome(self, device: str, at: tuple[str, int] | RefusedError) -> Outcome:

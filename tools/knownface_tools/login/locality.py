@@ -11,7 +11,7 @@ def is_remote(service: str, remote_host: str) -> bool:
         return True
     # The kernel's login uid survives tmux and sudo. Greeters and gettys have none yet.
     uid = _login_uid()
-    return uid != _UNSET and not _sits_here(uid)
+    return uid != _UNSET and not sits_here(uid)
 
 
 def _ancestors() -> list[str]:
@@ -35,7 +35,7 @@ def _login_uid() -> int:
         return os.getuid() or _UNSET
 
 
-def _sits_here(uid: int) -> bool:
+def sits_here(uid: int) -> bool:
     """The user is active on a seat, and has no remote session from which to start things in the local one."""
     import ctypes
 
