@@ -1,0 +1,64 @@
+"""web and kiosk."""
+
+import os
+import secrets
+import sys
+import tempfile
+import threading
+import webbrowser
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from knownface.home import home_folder
+from knownface.service.socket_path import socket_path
+from knownface_tools.web.server import address_of, listening, serve_until_stopped
+
+_PORT = click.IntRange(0, 65535)
+
+
+@click.command()
+@click.option("--port", type=_PORT, default=0, help="Listen on this port, and not on any free one.")
+@click.option("--browser/--no-browser", default=True, help="Open the page in your browser.")
+def web(port: int, browser: bool) -> None:
+    """Manage people, doors and devices in a browser. Prints the page's address, which holds a secret."""
+    from knownface_tools.cli import output
+    from knownface_tools.web.app import make_app
+    from knownface_tools.web.places import Places
+
+    token, place = secrets.token_urlsafe(32), "all" if "all" in output.devices() else ",".join(output.devices())
+    with closing(Places()) as places, tempfile.TemporaryDirectory(prefix="knownface-") as private:
+        if place:
+            places.open(place)
+        with listening(make_app(places, token, place), port) as server:
+            address = f"{address_of(server)}#token={token}"
+            click.echo(address)
+            output.note("Open that address on this computer, and keep it to yourself. Ctrl-C stops the server.")
+            if browser and _has_own_desktop():
+                _open_browser(address, Path(private))
+            serve_until_stopped(server)
+
+
+def _has_own_desktop() -> bool:
+    """Under sudo the browser would run as root, and with no display a text browser would take the terminal."""
+    display = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return bool(display) and "SUDO_USER" not in os.environ
+
+
+def _open_browser(address: str, private: Path) -> None:
+    """By way of a file, as every user can read a browser's command line."""
+    launcher = private / "knownface.html"
+    launcher.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={address}">')
+    threading.Thread(target=webbrowser.open, args=(launcher.as_uri(),), daemon=True).start()
+
+
+@click.command()
+@click.option("--port", type=_PORT, default=8420, show_default=True)
+def kiosk(port: int) -> None:
+    """Serve a full-screen page that greets people and shows the daemon's prompts."""
+    from knownface_tools.web.kiosk import Follower, make_kiosk
+
+    with listening(make_kiosk(Follower(socket_path(str(home_folder())))), port) as server:
+        click.echo(address_of(server))
+        serve_until_stopped(server)

@@ -1,0 +1,61 @@
+"""What the kiosk shows, given the daemon's events and state. It has no clock of its own."""
+
+from dataclasses import dataclass
+
+from knownface.requests import Reply
+
+_CUES = ("front", "left", "right")
+# How long each stays up if nothing follows it. A cue outlasts the time that is allowed for it.
+_HOLD_S = dict.fromkeys(_CUES, 6.0) | {"closer": 5.0, "failed": 3.0, "wait": 5.0, "verified": 4.0}
+
+
+@dataclass(frozen=True)
+class Sight:
+    kind: str
+    text: str
+
+
+IDLE = Sight("idle", "Look at the camera")
+NO_DAEMON = Sight("trouble", "Face recognition is not running")
+_CAMERA = {
+    "starting": Sight("paused", "Starting"),
+    "paused": Sight("paused", "The camera is paused"),
+    "idle": Sight("paused", "The camera is off until it is needed"),
+}
+_NO_CAMERA = Sight("trouble", "The camera is not working")
+
+
+class Screen:
+    def __init__(self) -> None:
+        self._event: Reply = {}
+        self._kind = ""
+        self._until = 0.0
+
+    def step(self, events: list[Reply], state: Reply, t: float) -> Sight:
+        if t >= self._until:
+            self._kind = ""
+        for event in events:
+            self._hear(event, t)
+        if (camera := state.get("camera", "starting")) != "ok":
+            self._kind = ""
+            return _CAMERA.get(camera, _NO_CAMERA)
+        if self._kind == "verified":
+            return Sight("verified", _greeting("Welcome", [self._event["name"]], state))
+        if self._kind:
+            return Sight(self._kind, self._event["text"])
+        return Sight("greeting", _greeting("Hello", state["present"], state)) if state["present"] else IDLE
+
+    def _hear(self, event: Reply, t: float) -> None:
+        kind = "verified" if event["type"] == "verified" else event.get("prompt", "")
+        own = event["track"] == self._event.get("track")
+        if kind in _HOLD_S:
+            # A word to a bystander must not hide the cue that someone else is following.
+            if own or kind in _CUES or self._kind not in _CUES:
+                self._event, self._kind, self._until = event, kind, t + _HOLD_S[kind]
+        elif own and self._kind in (*_CUES, "closer"):  # they have left, or have come close enough
+            self._kind = ""
+
+
+def _greeting(word: str, names: list[str], state: Reply) -> str:
+    """No name is shown while a stranger could read it."""
+    return word if state["strangers"] else ", ".join([word, *names])

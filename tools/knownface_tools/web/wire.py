@@ -1,0 +1,79 @@
+"""The bodies of the page's requests, their limits, and the form of the answers."""
+
+import queue
+import threading
+from collections.abc import Iterator, Sequence
+from typing import IO, Any
+
+import msgspec
+from flask import abort, request
+
+from knownface.errors import KnownfaceError, RefusedError, RemovedError, UnreachableError
+from knownface.requests import Reply, Request
+from knownface_tools.targets import Outcome, Target
+
+MAX_JSON_BYTES = 64 << 10
+MAX_FILE_BYTES = 512 << 20
+MAX_STRANGER_FILES = 1000
+
+
+def allow(limit: int) -> None:
+    if request.content_length is None:
+        abort(411, "the request does not state its length; send Content-Length")
+    if request.content_length > limit:
+        abort(413, f"the request is over {limit >> 10} KiB; send something smaller")
+    request.max_content_length = limit
+
+
+def content(limit: int) -> IO[bytes]:
+    allow(limit)
+    return request.stream
+
+
+def body(kind: Any) -> Any:
+    try:
+        return msgspec.json.decode(content(MAX_JSON_BYTES).read(), type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise RefusedError(f"the request is malformed ({error}); check what you entered") from None
+
+
+def place() -> str:
+    return request.args.get("device", "")
+
+
+def plain(outcomes: Sequence[Outcome]) -> list[Reply]:
+    """`unsure` marks what may yet happen, or was rightly left out, as against what failed."""
+    return [
+        {
+            "device": outcome.device,
+            "reply": outcome.reply,
+            "error": outcome.error and str(outcome.error),
+            "unsure": isinstance(outcome.error, UnreachableError | RemovedError),
+        }
+        for outcome in outcomes
+    ]
+
+
+def with_progress(target: Target, question: Request) -> Iterator[bytes]:
+    """A JSON line for each step, and a last one with the outcomes. A page that hangs up ends the call."""
+    lines, hung_up = queue.SimpleQueue[Reply | None](), threading.Event()
+
+    def progress(step: Reply) -> None:
+        if hung_up.is_set():
+            raise RefusedError("cancelled")
+        lines.put({"progress": step})
+
+    def ask() -> None:
+        try:
+            lines.put({"outcomes": plain(target.ask(question, progress))})
+        except KnownfaceError as error:
+            lines.put({"outcomes": plain([Outcome(None, error=error)])})
+        finally:
+            lines.put(None)
+
+    threading.Thread(target=ask, daemon=True).start()
+    try:
+        for line in iter(lines.get, None):
+            yield msgspec.json.encode(line) + b"\n"
+    finally:
+        hung_up.set()
