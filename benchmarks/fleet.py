@@ -24,11 +24,11 @@ from knownface.service.address import Address
 from knownface.service.broker import Broker
 from knownface.service.publisher import Publisher
 from knownface.settings import MqttSettings
+from knownface_tools.bench.props import synthetic_looks
 from knownface_tools.companion.fleet import Fleet
 from knownface_tools.companion.pairing import Code, pair
 from support.commands import until
 from support.mosquitto import Listener, Mosquitto
-from synthetic import synthetic_looks
 
 
 class Device:

@@ -13,12 +13,12 @@ from knownface.remote import keyring
 from knownface.remote.envelope import MAX_BYTES
 from knownface.remote.messages import PersonRecord
 from knownface.requests import Enroll, Looks, Snapshot
+from knownface_tools.bench.props import synthetic_looks
 from knownface_tools.companion.fleet import Fleet
 from knownface_tools.demo import faces
 from support.commands import Cli, named, until
 from support.mosquitto import Listener, Mosquitto
 from support.scenes import Stage, daemon_on
-from synthetic import synthetic_looks
 
 ACL = (Path(__file__).parents[1] / "firmware_config/mosquitto/acl").read_text() + "\nuser spy\ntopic readwrite #\n"
 DOOR = ("--device", "door")

@@ -15,8 +15,8 @@ from knownface.remote.envelope import Identity, decode
 from knownface.remote.messages import Command, PersonRecord, Stamp
 from knownface.remote.proofs import check_signature, signed
 from knownface.remote.sync import Delivery, Sync
+from knownface_tools.bench.props import synthetic_looks
 from support.commands import until
-from synthetic import synthetic_looks
 
 DEVICE, LAPTOP, OTHER = (Identity(bytes([n]) * 32) for n in range(3))
 PERSON = "0123456789abcdef"

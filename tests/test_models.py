@@ -5,10 +5,9 @@ import threading
 
 import cv2
 import numpy as np
-import onnx
 import pytest
-from onnx.reference import ReferenceEvaluator
 
+from float_models import as_floats
 from knownface.arrays import unit
 from knownface.vision import sface
 from knownface.vision.network import Network
@@ -59,25 +58,11 @@ def test_a_missing_or_damaged_model_names_the_command(cli, clips, tmp_path, mode
     assert "damaged; run: knownface models pull" in cli.fails("identify", clips.visit[5])
 
 
-def as_floats(model, target):
-    """OpenCV 4 cannot read block-quantised weights, so let ONNX's own reference code expand them."""
-    loaded = onnx.load(originals() / model.file)
-    graph = loaded.graph
-    values = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    for node in [node for node in graph.node if node.op_type in ("DequantizeLinear", "Reshape")]:
-        if node.input[0] in values:
-            values[node.output[0]] = ReferenceEvaluator(node).run(None, {name: values[name] for name in node.input})[0]
-            graph.node.remove(node)
-    used = {name for node in graph.node for name in node.input}
-    del graph.initializer[:], graph.input[1:]
-    graph.initializer.extend(onnx.numpy_helper.from_array(v, name) for name, v in values.items() if name in used)
-    onnx.save(loaded, target)
-    return str(target)
-
-
 def test_the_converted_models_agree_with_opencv(eyes, models, tmp_path):
-    detector = cv2.FaceDetectorYN.create(as_floats(YUNET, tmp_path / "yunet.onnx"), "", (160, 120), 0.7)
-    encoder = cv2.FaceRecognizerSF.create(as_floats(SFACE, tmp_path / "sface.onnx"), "")
+    detector = cv2.FaceDetectorYN.create(
+        as_floats(originals() / YUNET.file, tmp_path / "yunet.onnx"), "", (160, 120), 0.7
+    )
+    encoder = cv2.FaceRecognizerSF.create(as_floats(originals() / SFACE.file, tmp_path / "sface.onnx"), "")
     network = Network(models / sface.MODEL)
     for frame in faces.carphone_frames()[:60:12] + faces.orl_frames(3, (1, 2), 1):
         (theirs,), (ours,) = detector.detect(frame)[1], eyes.detector.detect(frame)

@@ -11,8 +11,8 @@ import msgspec
 
 from knownface.home import Home
 from knownface.requests import Calibrate, Enroll, Remove
+from knownface_tools.bench.props import synthetic_looks
 from knownface_tools.targets import Local
-from synthetic import synthetic_looks
 
 
 def contents(local):
@@ -29,7 +29,7 @@ def crash_trials(folder, count):
     local.change([Enroll(f"first{n}", synthetic_looks(10_000 + n, 8)) for n in range(5)])
     span_s = 2 * (time.monotonic() - started)
     for trial in range(count):
-        people, recipe = old = contents(local)
+        people, _ = old = contents(local)
         if trial % 3 == 0 or len(people) < 3:
             request = Enroll(f"p{trial}", synthetic_looks(trial, 8))
             people = people | {request.name: request.looks.templates}

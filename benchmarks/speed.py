@@ -1,0 +1,146 @@
+"""knownface beside OpenCV 5's face loop, in one run, on one thread each. Needs Mosquitto and the converted models.
+
+python benchmarks/speed.py FOOTAGE
+"""
+
+import getpass
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+import knownface  # noqa: F401 (it sets up numpy and OpenCV, so comes before them)
+
+# isort: split
+import cv2
+import numpy as np
+
+from actors import frames_of
+from float_models import as_floats
+from knownface.capture.frame import FPS
+from knownface.pipeline import Pipeline
+from knownface.requests import Enroll, Status
+from knownface.service import control
+from knownface.service.accounts import Login
+from knownface.settings import Settings
+from knownface_tools.bench.props import still_room, synthetic_looks
+from knownface_tools.bench.timing import Bench, cpu_ms
+from knownface_tools.cli.output import print_table
+from knownface_tools.login import mapping
+from knownface_tools.models.pull import SFACE, YUNET
+from knownface_tools.replay import Player
+from knownface_tools.targets import Local
+from support.commands import BIN, Cli, until
+from support.mosquitto import Mosquitto
+from support.originals import CACHE, originals
+
+Row = tuple[str, float, float]  # the work, our figure, and the one to set it against
+
+
+def run_peer(clip: Path, folder: Path) -> dict:
+    python = CACHE.parent / "opencv5/bin/python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "opencv-python-headless>=5"], check=True)
+    np.save(folder / "room.npy", still_room(10))
+    models = originals() / YUNET.file, as_floats(originals() / SFACE.file, folder / "sface.onnx")
+    command = [python, Path(__file__).with_name("peer_speed.py"), *models, clip, folder / "room.npy"]
+    return json.loads(subprocess.check_output(command))
+
+
+def seated_ms(bench: Bench, clip: Path) -> float:
+    """Decoding included, as for the peer."""
+    player = Player(bench.eyes, bench.recogniser)
+    return cpu_ms(lambda: sum(1 for _ in player.play(clip))) * FPS / len(frames_of(clip))
+
+
+def in_process(clip: Path, peer: dict) -> Iterator[Row]:
+    frames = frames_of(clip)
+    bench = Bench(Settings(), frames)
+    stages, seated = bench.stages(), seated_ms(bench, clip)
+    yield "seated, ms a second; peer on every frame", seated, peer["seated"] * FPS
+    yield "seated, ms a second; peer on 5 frames a second", seated, peer["seated_every_4"] * FPS
+    yield "empty room, ms a frame", bench.scene(still_room(20)) / FPS, peer["empty"]
+    yield "a frame with a new face, ms", stages["a frame with a new face"], peer["face"]
+    yield "recall and thresholds, ms; against one encoding", stages["recall and thresholds"], stages["encode"]
+    pipeline, room = Pipeline(bench.eyes, bench.recogniser), still_room(5.35)
+    named = next(n for n, frame in enumerate(room + frames[-40:]) if pipeline.step(frame, n / FPS))
+    yield "a newcomer to that room is named, s; against 0.4", (named - len(room)) / FPS, 0.4
+    encodings = pipeline.tracks[0].evidence.encodings
+    yield (
+        "from their first frame to their name, ms",
+        encodings * stages["a frame with a new face"],
+        encodings * peer["face"],
+    )
+    cascade = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_alt2.xml")
+    haar = cpu_ms(lambda: [cascade.detectMultiScale(frame) for frame in frames[::10]]) / len(frames[::10])
+    paper = seated_ms(Bench(Settings(profile="paper"), frames[-100:]), clip)
+    yield "paper, seated, ms a second; against Haar on every frame", paper, haar * FPS
+
+
+def wall_ms(work: Callable[[], object]) -> float:
+    def once() -> float:
+        start = time.monotonic()
+        work()
+        return 1000 * (time.monotonic() - start)
+
+    return statistics.median(once() for _ in range(9))
+
+
+def command_ms(*command: object, **environment: str) -> float:
+    return wall_ms(lambda: subprocess.run(command, env=os.environ | environment, stdout=subprocess.DEVNULL))
+
+
+def whole_programs(footage: Path, clip: Path, folder: Path, peer: dict) -> Iterator[Row]:
+    cli = Cli(folder / "home")
+    cli("enroll", "seated", footage / "desk/enroll" / clip.stem)
+    Local(cli.open()).change([Enroll(str(n), synthetic_looks(n), force=True) for n in range(99)])
+    imports, socket = command_ms(sys.executable, "-c", "import numpy, cv2"), cli.open().socket
+    with Mosquitto(folder / "broker", users=["device"]) as broker:
+        cli.configure(broker.section("device"))
+        starts = []
+        for _ in range(5):
+            start = time.monotonic()
+            with cli.daemon("--source", clip, "--loop"):
+                until(lambda: control.call(socket, Status())["frames"])
+                starts.append(1000 * (time.monotonic() - start))
+        yield "daemon start to first frame, ms; against importing numpy and cv2", statistics.median(starts), imports
+        yield "knownface --help, ms; against the same", command_ms(BIN / "knownface", "--help"), imports
+        with cli.daemon("--source", clip, "--loop") as daemon:
+            # The daemon refuses an unknown person at once, which leaves only the helper's own time.
+            login = Login(str(folder / "login.toml"))
+            login.socket, login.daemon_uid, login.services = socket, os.getuid(), ["login"]
+            login.accounts[getpass.getuser()] = "0" * 16
+            mapping.save(login)
+            helper = sys.executable, "-I", "-m", "knownface_tools.login.pam_helper", login.path
+            pam = {"PAM_TYPE": "auth", "PAM_SERVICE": "login", "PAM_USER": getpass.getuser()}
+            yield "PAM helper, ms; against the same", command_ms(*helper, **pam), imports
+            before = control.call(socket, Status())
+            time.sleep(25)
+            after, status = control.call(socket, Status()), Path(f"/proc/{daemon.pid}/status").read_text()
+            cpu = 1000 * (after["cpu_s"] - before["cpu_s"]) / (after["uptime_s"] - before["uptime_s"])
+            yield "the whole daemon in real time, seated, ms a second", cpu, peer["seated"] * FPS
+            for label, key in (("peak", "VmHWM:"), ("steady", "VmRSS:")):
+                mib = int(status.partition(key)[2].split()[0]) / 1024
+                yield f"the whole daemon's {label} memory with 100 people and MQTT over TLS, MiB", mib, peer["peak_mib"]
+
+
+def main(footage: Path) -> None:
+    clip = next(footage.glob("seated/*.mp4"))
+    with tempfile.TemporaryDirectory() as temporary:
+        peer = run_peer(clip, Path(temporary))
+        rows = [*in_process(clip, peer), *whole_programs(footage, clip, Path(temporary), peer)]
+    print(f"peer: OpenCV {peer['opencv']}")
+    table = [{"work": work, "ours": f"{a:.3g}", "theirs": f"{b:.3g}", "ratio": f"{b / a:.2f}"} for work, a, b in rows]
+    print_table(table, ("work", "ours", "theirs", "ratio"))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).absolute())

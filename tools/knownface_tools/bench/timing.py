@@ -1,0 +1,82 @@
+"""CPU time, of all threads."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from knownface.arrays import Image
+from knownface.capture.frame import FPS
+from knownface.errors import FootageError
+from knownface.gallery import changes
+from knownface.gallery.enrollment import Collector
+from knownface.gallery.records import Gallery
+from knownface.gallery.store import Store, recogniser_for
+from knownface.home import Home
+from knownface.pipeline import Pipeline
+from knownface.profiles import open_eyes
+from knownface.requests import Enroll
+from knownface.settings import Settings
+from knownface.vision.change import Scene
+from knownface_tools.bench.props import still_room, synthetic_looks
+
+_SPEND_S = 0.3
+
+
+def cpu_ms(work: Callable[[], object]) -> float:
+    """The mean of as many runs as fit in a moment, after one to warm up."""
+    work()
+    start, runs = time.process_time(), 0
+    while (spent_s := time.process_time() - start) < _SPEND_S:
+        work()
+        runs += 1
+    return 1000 * spent_s / runs
+
+
+class Bench:
+    """A full gallery, in memory only: the person in `frames`, and synthetic others."""
+
+    def __init__(self, settings: Settings, frames: Sequence[Image]) -> None:
+        self.eyes, self._frames = open_eyes(settings), frames
+        store, gallery = Store(Home(Path(), settings)), Gallery()
+        collector = Collector(self.eyes, store.recipe)
+        for frame in frames[:: 1 + len(frames) // 60]:
+            collector.add(frame, "the clip")
+        others = (synthetic_looks(n, recipe=store.recipe) for n in range(settings.gallery.capacity - 1))
+        for number, looks in enumerate([collector.finish(), *others]):
+            changes.enroll(gallery, store, Enroll(str(number), looks, force=True), "bench")
+        self.recogniser = recogniser_for(gallery, store.recipe)
+
+    def stages(self) -> dict[str, float]:
+        detector, encoder, scene = self.eyes.detector, self.eyes.encoder, Scene()
+        for frame in self._frames:
+            if (faces := detector.detect(frame)) and (template := encoder.encode(frame, faces[0])) is not None:
+                break
+        else:
+            raise FootageError("no frame has a usable face; give a clip of one person")
+        work: dict[str, Callable[[], object]] = {
+            "has anything changed?": lambda: scene.see(frame, 0) and scene.changed(),
+            "detect, whole frame": lambda: detector.detect(frame),
+            "detect, in a window": lambda: detector.near(frame, faces[0]),
+            "encode": lambda: encoder.encode(frame, faces[0]),
+            "recall and thresholds": lambda: self.recogniser.identify(template),
+            "a frame with a new face": lambda: Pipeline(self.eyes, self.recogniser, still=True).step(frame, 0),
+        }
+        return {stage: cpu_ms(run) for stage, run in work.items()}
+
+    def scene(self, frames: Sequence[Image], fps: float = FPS) -> float:
+        """For each second of video."""
+
+        def play() -> None:
+            pipeline = Pipeline(self.eyes, self.recogniser)
+            for number, frame in enumerate(frames):
+                pipeline.step(frame, number / fps)
+
+        return cpu_ms(play) * fps / len(frames)
+
+    def scenes(self, fps: float) -> dict[str, float]:
+        visits = (list(self._frames[: round(2 * fps)]) + still_room(3 * fps / FPS)) * 2
+        return {
+            "an empty room": self.scene(still_room(10)),
+            "one person seated": self.scene(self._frames, fps),
+            "a visitor every 5 s": self.scene(visits, fps),
+        }
