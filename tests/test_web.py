@@ -122,8 +122,21 @@ def test_the_guide_hints_at_light_and_distance(site):
 
 
 def test_with_no_daemon_its_camera_is_refused_in_words(site):
-    line = json.loads(site.post("enroll-at-camera", {"name": "A"}).body)
+    line = json.loads(site.post("enroll-at-camera", {"name": "A"}).body.splitlines()[-1])
     assert "start knownfaced" in line["outcomes"][0]["error"]
+
+
+def test_hanging_up_ends_an_enrollment_at_the_daemons_camera(site, enrolled, clips):
+    enrolled.configure("[camera]\non_demand = true\n")
+    with enrolled.daemon("--source", clips.visit[7], "--loop"):
+        with closing(http.client.HTTPConnection("127.0.0.1", site.port)) as connection:
+            connection.request(
+                "POST", "/api/enroll-at-camera", '{"name": "A"}', {"Authorization": f"Bearer {site.token}"}
+            )
+            with connection.getresponse() as response:
+                next(line for line in response if b"hint" in line)
+        until(lambda: site("ask", {"type": "Status"})[0]["reply"]["camera"] == "idle")
+    assert "A" not in enrolled.names()
 
 
 def test_a_taken_port_is_one_line(cli):

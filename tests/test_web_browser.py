@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -109,20 +110,20 @@ def test_a_devices_own_camera_shows_progress(browser, cli, mosquitto, clips, tmp
     assert device.names() == [LI]
 
 
-def test_dropped_photos_enroll_and_each_skipped_file_has_its_reason(page, enrolled):
+def test_a_dropped_folder_enrolls_and_each_skipped_file_has_its_reason(page, enrolled, tmp_path):
+    folder, broken = tmp_path / "album" / "summer", tmp_path / "broken & old.jpg"
+    folder.mkdir(parents=True)
+    for number in range(1, 7):
+        shutil.copy(faces.orl_photo(7, number), folder)
+    for junk in (broken, folder / ".DS_Store"):
+        junk.write_text("junk")
     start_enrolling(page, LI)
-    files = {f"{n}.pgm": list(faces.orl_photo(7, n).read_bytes()) for n in range(1, 7)} | {"<i>.jpg": [1, 2, 3]}
-    transfer = page.evaluate_handle(
-        """files => {
-            const transfer = new DataTransfer();
-            for (const name in files) transfer.items.add(new File([new Uint8Array(files[name])], name));
-            return transfer;
-        }""",
-        files,
-    )
-    page.locator(".drop").dispatch_event("drop", {"dataTransfer": transfer})
-    sees(page, f"Enrolled {LI} with")
-    expect(page.get_by_role("listitem").filter(has_text="_i_.jpg")).to_contain_text("Not a photo")
+    zone, session = page.locator(".drop").bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(folder.parent), str(broken)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, "x": zone["x"] + 20, "y": zone["y"] + 20, "data": data})
+    sees(page, f"Enrolled {LI} with 6 samples")
+    expect(page.get_by_role("listitem")).to_have_text([re.compile(f"{broken.name}Not a photo")])
     assert LI in enrolled.names()
 
 

@@ -11,6 +11,7 @@ from typing import IO
 import cv2
 import numpy as np
 
+from knownface.capture.footage import is_photo, read_photo
 from knownface.errors import FootageError, RefusedError
 from knownface.gallery.enrollment import Collector
 from knownface.gallery.guide import Guide
@@ -48,12 +49,20 @@ class Draft:
                 shutil.copyfileobj(content, file, 1 << 20)
                 if file.tell() != size:
                     raise RefusedError("the upload broke off; send the file again")
-            with self._models:
-                self._looks = None
-                try:
-                    self._collector.add_file(path)
-                except FootageError as error:
+            try:
+                self._read(path)
+            except FootageError as error:
+                with self._models:
                     self._collector.skipped[str(path), str(error).removeprefix(f"{path}: ")] += 1
+
+    def _read(self, path: Path) -> None:
+        photo = read_photo(path) if is_photo(path) else None  # half of the work, and it need not wait its turn
+        with self._models:
+            self._looks = None
+            if photo is None:
+                self._collector.add_file(path)
+            else:
+                self._collector.add(photo, str(path))
 
     def looks(self) -> Looks:
         with self._models:

@@ -3,6 +3,7 @@
 import queue
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import IO, Any
 
 import msgspec
@@ -15,6 +16,7 @@ from knownface_tools.targets import Outcome, Target
 MAX_JSON_BYTES = 64 << 10
 MAX_FILE_BYTES = 512 << 20
 MAX_STRANGER_FILES = 1000
+_PULSE_S = 0.1
 
 
 def allow(limit: int) -> None:
@@ -71,9 +73,15 @@ def with_progress(target: Target, question: Request) -> Iterator[bytes]:
         finally:
             lines.put(None)
 
+    def next_line() -> Reply | None:
+        """An empty one while nothing happens, as only writing shows that the page has gone."""
+        with suppress(queue.Empty):
+            return lines.get(timeout=_PULSE_S)
+        return {}
+
     threading.Thread(target=ask, daemon=True).start()
     try:
-        for line in iter(lines.get, None):
+        for line in iter(next_line, None):
             yield msgspec.json.encode(line) + b"\n"
     finally:
         hung_up.set()

@@ -75,7 +75,7 @@ export async function atDevice(api, form, show, signal) {
     rest = lines.pop();
     for (const { progress, outcomes } of lines.map((line) => JSON.parse(line))) {
       if (outcomes) return outcomes;
-      show(progress);
+      if (progress) show(progress);
     }
   }
   throw new Error("the enrollment was cut short; see People for whether it was saved");
