@@ -37,6 +37,6 @@ def ms_a_frame(frames: Iterable[np.ndarray], stride: int = 1) -> float:
 ms_a_frame([last] * 5)
 figures = {"seated": ms_a_frame(decoded()), "seated_every_4": ms_a_frame(decoded(), 4), "face": ms_a_frame([last] * 50)}
 status = Path("/proc/self/status").read_text()
-figures["peak_mib"] = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+figures |= {key: int(status.partition(key)[2].split()[0]) / 1024 for key in ("VmHWM:", "RssAnon:")}
 figures["empty"] = ms_a_frame(np.load(room))
 print(json.dumps(figures | {"opencv": cv2.__version__}))

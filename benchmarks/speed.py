@@ -127,9 +127,9 @@ def whole_programs(footage: Path, clip: Path, folder: Path, peer: dict) -> Itera
             after, status = control.call(socket, Status()), Path(f"/proc/{daemon.pid}/status").read_text()
             cpu = 1000 * (after["cpu_s"] - before["cpu_s"]) / (after["uptime_s"] - before["uptime_s"])
             yield "the whole daemon in real time, seated, ms a second", cpu, peer["seated"] * FPS
-            for label, key in (("peak", "VmHWM:"), ("steady", "VmRSS:")):
+            for label, key in (("peak", "VmHWM:"), ("private", "RssAnon:")):
                 mib = int(status.partition(key)[2].split()[0]) / 1024
-                yield f"the whole daemon's {label} memory with 100 people and MQTT over TLS, MiB", mib, peer["peak_mib"]
+                yield f"the whole daemon's {label} memory with 100 people and MQTT over TLS, MiB", mib, peer[key]
 
 
 def main(footage: Path) -> None:

@@ -9,6 +9,7 @@ import pytest
 
 from float_models import as_floats
 from knownface.arrays import unit
+from knownface.errors import ModelError
 from knownface.vision import sface
 from knownface.vision.network import Network
 from knownface_tools.demo import faces
@@ -71,3 +72,10 @@ def test_the_converted_models_agree_with_opencv(eyes, models, tmp_path):
         assert np.abs(np.array(ours.landmarks) - theirs[4:14].reshape(5, 2) @ [1, 1j]).max() < 2.5  # ours are averaged
         crop = encoder.alignCrop(frame, theirs)
         assert unit(network.run(crop[..., ::-1])[0]) @ unit(encoder.feature(crop)[0]) > 0.998
+
+
+@pytest.mark.parametrize("value", [1.0, np.nan])
+def test_an_encoder_that_gives_everyone_one_vector_is_refused(models, monkeypatch, value):
+    monkeypatch.setattr(Network, "run", lambda *_: np.full((1, 128), value, np.float32))
+    with pytest.raises(ModelError, match="does not work on this runtime"):
+        sface.SFace(models)

@@ -1,5 +1,6 @@
 """Pipelines and daemons in this process, with the camera as the only stand-in."""
 
+import math
 import threading
 import time
 from contextlib import ExitStack, closing, contextmanager
@@ -37,7 +38,8 @@ class Stage:
         self.cue = lambda: None
 
     def read(self, timeout_s):
-        time.sleep(1 / FPS / self.speed)
+        if self.speed < math.inf:
+            time.sleep(1 / FPS / self.speed)
         self.t, self.open = self.t + 1 / FPS, True
         actor = self.actor
         if isinstance(actor, CameraError):

@@ -14,6 +14,7 @@ from knownface.home import Home
 from knownface.profiles import open_eyes
 from knownface.service.control import ControlServer
 from knownface.service.daemon import Daemon
+from knownface.service.footprint import release_idle_pages
 from knownface.service.journal import Journal
 from knownface.service.serving import Serving
 
@@ -27,7 +28,9 @@ def run(home: Home, loop: bool, wait_for_camera: bool) -> None:
     events.addHandler(logging.StreamHandler(sys.stdout))
     logging.raiseExceptions = False
     with ExitStack() as stack:
+        release_idle_pages()
         eyes = open_eyes(home.settings)
+        release_idle_pages()
         source = stack.enter_context(closing(open_source(home.settings.camera, loop)))
         daemon = Daemon(Store(home), eyes, source, stack.enter_context(closing(Journal(home.folder))))
         daemon.on_event.append(lambda event: events.info("%s", msgspec.json.encode(event).decode()))

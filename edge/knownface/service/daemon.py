@@ -23,6 +23,7 @@ from knownface.profiles import Eyes
 from knownface.proof.cooldown import Cooldown
 from knownface.remote.keyring import Keyring
 from knownface.remote.proofs import signed
+from knownface.service.footprint import release_idle_pages
 from knownface.service.journal import Journal
 from knownface.service.notify import notify
 from knownface.station import Station
@@ -123,7 +124,12 @@ class Daemon:
         version = self.store.file.stamp(), stamp(self.store.home.config)
         if version == self._loaded:
             return
-        self._loaded, self._gallery_fault = version, None
+        self._loaded = version
+        self._load(t)
+        release_idle_pages()
+
+    def _load(self, t: float) -> None:
+        self._gallery_fault = None
         try:
             self.store.follow_settings()
         except KnownfaceError as error:  # a slip in the settings must not keep a removal from taking effect

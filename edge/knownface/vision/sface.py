@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from knownface.arrays import Floats, Image
+from knownface.errors import ModelError
 from knownface.vision.face import Face, similarity
 from knownface.vision.network import Network
 
@@ -25,6 +26,10 @@ _MIN_LENGTH = 7.0
 class SFace:
     def __init__(self, models: Path) -> None:
         self._network = Network(models / MODEL)
+        # A runtime that misreads the weights can give every picture one vector, and so every face one name.
+        dark, light = (self._network.run(np.full((SIDE_PX, SIDE_PX, 3), level, np.uint8)) for level in (0, 255))
+        if not np.linalg.norm(dark - light) > 0:
+            raise ModelError(f"the model {models / MODEL} does not work on this runtime; run: knownface models pull")
 
     def encode(self, frame: Image, face: Face) -> Floats | None:
         # Grey parts people better than colour does across changes of light, and matches infrared cameras.

@@ -33,10 +33,7 @@ class Writer:
             case "Conv":
                 result = self._convolve(source, layer)
             case "Gemm":
-                weights, bias = layer.constants
-                weights = weights.transpose(0, 2, 1).reshape(len(bias), -1)
-                inputs = [source, self._weights(weights), self._constant(bias)]
-                result = self._op(_OP.FULLY_CONNECTED, inputs, [1, len(bias)], schema.FullyConnectedOptionsT())
+                result = self._connect_fully(source, layer)
             case "PRelu":
                 result = self._op(_OP.PRELU, [source, self._constant(layer.constants[0].reshape(1, 1, -1))], shape)
             case "Sub":
@@ -87,9 +84,19 @@ class Writer:
         shape = [1, height // stride, width // stride, len(bias)]
         return self._op(code, [source, kernel, self._constant(bias)], shape, options)
 
+    def _connect_fully(self, source: int, layer: Layer) -> int:
+        """As a 1x1 convolution: tflite-runtime's FULLY_CONNECTED reads per-channel int8 weights as zeros."""
+        weights, bias = layer.constants
+        weights = weights.transpose(0, 2, 1).reshape(len(bias), 1, 1, -1)
+        inputs = [self._reshape(source, [1, *weights.shape[1:]]), self._weights(weights), self._constant(bias)]
+        options = schema.Conv2DOptionsT(schema.Padding.VALID, 1, 1)
+        return self._op(_OP.CONV_2D, inputs, [1, 1, 1, len(bias)], options)
+
     def _rows(self, source: int) -> int:
         *places, channels = self._shape(source)
-        shape = [int(np.prod(places)), channels]
+        return self._reshape(source, [int(np.prod(places)), channels])
+
+    def _reshape(self, source: int, shape: list[int]) -> int:
         return self._op(_OP.RESHAPE, [source, self._constant(np.array(shape, np.int32))], shape)
 
     def _join(self, sources: list[int], axis: int) -> int:

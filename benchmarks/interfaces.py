@@ -1,0 +1,127 @@
+"""How long each feature takes through the command line, MQTT and the socket, on small and large inputs.
+
+python benchmarks/interfaces.py FOOTAGE
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+import knownface  # noqa: F401 (it sets up numpy and OpenCV, so comes before them)
+
+# isort: split
+import cv2
+import numpy as np
+
+from actors import frames_of
+from knownface.profiles import open_eyes
+from knownface.requests import Enroll, Status
+from knownface.service import control
+from knownface_tools.bench.props import synthetic_looks
+from knownface_tools.cli.enroll import looks_from
+from knownface_tools.cli.output import print_table
+from knownface_tools.companion.fleet import Fleet
+from knownface_tools.demo.faces import write_clip
+from knownface_tools.targets import Local
+from support.commands import BIN, Cli, named, until
+from support.mosquitto import Mosquitto
+
+
+def timed(cli: Cli, *arguments: object) -> str:
+    """Through GNU time, as a child of this process would inherit its peak memory."""
+    report = cli.home.parent / "time"
+    command = ["/usr/bin/time", "-f", "%e s, %M", "-o", report, BIN / "knownface", *map(str, arguments)]
+    environment = os.environ | {"KNOWNFACE_HOME": str(cli.home), "KNOWNFACE_PASSPHRASE": "a long passphrase"}
+    subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    seconds, _, kib = report.read_text().rpartition(" ")
+    return f"{seconds} {int(kib) // 1024} MiB"
+
+
+def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, str]]:
+    cli, laptop, remote = Cli(folder / "device"), Cli(folder / "laptop"), ("--device", "bench")
+    clip, visit = footage / "studio/enroll/fjem0", footage / "studio/probe/fjem0/other-day-2.mp4"
+    with Mosquitto(folder / "broker", users=["bench"]) as broker:
+        cli.configure(f'device_id = "bench"\n[gallery]\ncapacity = {max(people, 100)}\n{broker.section("bench")}')
+        Local(cli.open()).change([Enroll(str(n), synthetic_looks(n), force=True) for n in range(people - 1)])
+        yield "enroll a clip", timed(cli, "enroll", "Someone", clip)
+        yield "identify a visit", timed(cli, "identify", visit)
+        yield "people list", timed(cli, "people", "list")
+        yield "people rename", timed(cli, "people", "rename", "Someone", "Other")
+        yield "calibrate", timed(cli, "calibrate")
+        yield "backup", timed(cli, "backup", folder / "backup")
+        yield "people remove", timed(cli, "people", "remove", "Other", "--yes")
+        yield "restore", timed(cli, "restore", folder / "backup")
+        with cli.daemon("--source", visit, "--loop") as daemon:
+            until(lambda: control.call(cli.open().socket, Status())["frames"])
+            yield (
+                "MQTT: pair",
+                timed(laptop, "pair", cli("pairing-code", "--role", "admin"), "--broker", broker.url("bench")),
+            )
+            with closing(Fleet(laptop.home, ["bench"])) as fleet:
+                settings = fleet.settings()
+                looks, start = looks_from([clip], open_eyes(settings), settings), time.monotonic()
+                fleet.change([Enroll("Someone", looks)])
+                until(lambda: named(daemon.events()))
+                yield "MQTT: from templates to a name", f"{time.monotonic() - start:.2f} s"
+            yield "MQTT: people list", timed(laptop, *remote, "people", "list")
+            yield "MQTT: backup", timed(laptop, *remote, "backup", folder / "remote-backup")
+            yield "MQTT: people remove", timed(laptop, *remote, "people", "remove", "Someone", "--yes")
+            start = time.monotonic()
+            control.call(cli.open().socket, Status())
+            yield "socket: one request", f"{1000 * (time.monotonic() - start):.1f} ms"
+            peak = Path(f"/proc/{daemon.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
+            yield "the daemon's peak, after all that", f"{int(peak) // 1024} MiB"
+
+
+def by_footage(footage: Path, folder: Path) -> Iterator[tuple[str, str]]:
+    cli = Cli(folder / "home")
+    cli("enroll", "--folder", footage / "studio/enroll")
+    visits = [frames_of(path) for path in sorted(footage.glob("studio/probe/*/same-day*"))]
+    four = [
+        np.vstack([np.hstack([visit[n % 20][15:105, 20:140] for visit in pair]) for pair in (visits[:2], visits[2:4])])
+        for n in range(400)
+    ]
+    yield "identify four faces, 20 s", timed(cli, "identify", write_clip(folder / "four.mp4", four))
+    large = write_clip(folder / "large.mp4", [cv2.resize(frame[15:105], (1920, 1080)) for frame in visits[0]] * 29, 30)
+    yield "identify 1080p, 20 s", timed(cli, "identify", large)
+    yield "enroll 1080p, 20 s", timed(cli, "enroll", "fadg0", large)
+    long = write_clip(folder / "long.mp4", [visits[n // 200 % 20][n % 20] for n in range(12_000)])
+    yield "identify 10 minutes", timed(cli, "identify", long)
+    yield (
+        "the same, with --annotate and --timeline",
+        timed(cli, "identify", long, "--annotate", folder / "out.mp4", "--timeline", folder / "out.csv"),
+    )
+    (folder / "photos").mkdir()
+    grain = np.random.default_rng(0).integers(0, 12, (3024, 4032, 3), np.uint8)
+    for n in range(500):
+        path = folder / f"photos/{n}.jpg"
+        if n < 20:
+            cv2.imwrite(str(path), cv2.add(cv2.resize(visits[0][n], (4032, 3024)), grain))
+        else:
+            path.hardlink_to(folder / f"photos/{n % 20}.jpg")
+    yield "enroll 500 photos of 12 megapixels", timed(cli, "enroll", "fadg0", folder / "photos")
+    yield "identify them", timed(cli, "identify", folder / "photos")
+
+
+def main(footage: Path) -> None:
+    rows: dict[str, dict[str, str]] = {}
+    for people in (1, 100, 1000):
+        with tempfile.TemporaryDirectory() as folder:
+            for work, cost in by_gallery(footage, Path(folder), people):
+                rows.setdefault(work, {"work": work})[str(people)] = cost
+    print_table(list(rows.values()), ("work", "1", "100", "1000"))
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(
+            [{"work": work, "cost": cost} for work, cost in by_footage(footage, Path(folder))], ("work", "cost")
+        )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).absolute())
