@@ -33,6 +33,8 @@ mosquitto -c /etc/mosquitto/mosquitto.conf &
 echo "--- enroll, then upgrade"
 sudo knownface enroll Five /clips/enroll/s5
 fingerprints >/tmp/before
+mkdir -p /run/systemd/system # so that the installer acts as on a running system, while systemctl ignores it
+export SYSTEMD_OFFLINE=1
 $installer | tee /tmp/installed
 fingerprints | cmp /tmp/before
 [[ -z $(find $home ! -user knownface -o -perm /077) ]]

@@ -61,7 +61,7 @@ print_pairing() {
         url=$(sed -E "s#//(.*@)?#//$([[ -z $(setting mqtt.username) && $url != *@* ]] || echo companion@)#" <<<"$url")
         url=${url/localhost/$(hostname -s).local}
     fi
-    if code=$("$VENV/bin/knownface" pairing-code --role admin); then
+    if code=$(live "$VENV/bin/knownface" pairing-code --role admin) && [[ $code ]]; then
         printf '\nOn your laptop, within ten minutes:\n'
     else
         code=CODE
