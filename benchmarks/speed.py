@@ -80,7 +80,7 @@ def in_process(clip: Path, peer: dict) -> Iterator[Row]:
         encodings * peer["face"],
     )
     cascade = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_alt2.xml")
-    haar = cpu_ms(lambda: [cascade.detectMultiScale(frame) for frame in frames[::10]]) / len(frames[::10])
+    haar = cpu_ms(lambda: [cascade.detectMultiScale(frame) for frame in frames_of(clip)]) / len(frames)
     paper = seated_ms(Bench(Settings(profile="paper"), frames[-100:]), clip)
     yield "paper, seated, ms a second; against Haar on every frame", paper, haar * FPS
 

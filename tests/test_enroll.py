@@ -73,7 +73,7 @@ def test_footage_of_two_people_is_refused_unless_one_is_plainly_meant(cli, clips
         assert "more than one person" in cli.fails("enroll", "Five", faces.write_clip(tmp_path / "two.mp4", frames))
     large = []
     for frame, behind in zip(one, other, strict=True):
-        large.append(cv2.resize(frame, (320, 240)))
+        large.append(cv2.resize(frame, (400, 300)))
         large[-1][:120, :80] = behind[:, 40:120]
     result = cli.run("enroll", "Five", faces.write_clip(tmp_path / "behind.mp4", large))
     assert "someone else's face" in result.stderr

@@ -9,7 +9,7 @@ from knownface.gallery.store import Store
 from knownface.pipeline import Pipeline
 from knownface.profiles import Eyes
 from knownface.requests import Remove
-from knownface_tools.demo.faces import empty_frames, orl_frames
+from knownface_tools.demo.faces import carphone_frames, empty_frames, orl_frames
 from knownface_tools.targets import Local
 from support.scenes import EMPTY, play, story
 
@@ -105,7 +105,9 @@ def test_an_infrared_cameras_dark_frames_are_not_absence(pipeline):
 
 
 def test_a_face_that_stays_too_small_is_asked_closer_once(pipeline):
-    far = [fit(cv2.copyMakeBorder(frame, 84, 84, 112, 112, cv2.BORDER_REPLICATE)) for frame in visit(5, 5)]
+    far = [
+        fit(cv2.copyMakeBorder(frame, 75, 75, 100, 100, cv2.BORDER_CONSTANT)) for frame in carphone_frames()[:20] * 5
+    ]
     assert [event.prompt for _, event in play(pipeline, far)] == ["closer"]
 
 

@@ -18,7 +18,7 @@ from knownface.vision.face import Face
 MAX_TRACKS = 8
 BUSY_GAP_S = 0.03  # between looks while a face is undecided; faster cameras only repeat themselves
 _CALM_GAP_S = 0.14  # between looks once every face is decided
-_EMPTY_GAP_S = 0.09  # between searches of an empty scene that keeps changing
+_EMPTY_GAP_S = 0.09  # between looks at an empty scene
 _STILL_GAP_S = 2.0  # between searches of a scene that does not change
 _LOST_S = 1.5
 _UNSEEN_S = 0.5  # with no frame for this long, anything may have happened
@@ -45,13 +45,18 @@ class Pipeline:
         self._exhaustive = exhaustive
         self._scene = Scene()
         self._ids = itertools.count(first_track)
-        self._looked_at = self._searched_at = -math.inf
+        self._seen_at = self._looked_at = self._searched_at = -math.inf
 
-    def step(self, frame: Image, t: float) -> list[Event]:
+    def rest_s(self, t: float) -> float:
+        """How long until a frame is worth anything, so that a source need not even convert the ones before."""
         eager = any(track.in_view and track.usable and track.wants_encoding(t) for track in self.tracks)
         gap_s = BUSY_GAP_S if eager else _CALM_GAP_S if self.tracks else _EMPTY_GAP_S
-        if (t - self._looked_at < gap_s and not self._exhaustive) or not self._scene.see(frame, t):
+        return 0.0 if self._exhaustive else max(0.0, self._seen_at + gap_s - t)
+
+    def step(self, frame: Image, t: float) -> list[Event]:
+        if self.rest_s(t) or not self._scene.see(frame, t):
             return self.expire(t)
+        self._seen_at = t
         if not self.tracks and not self._scene.changed() and t - self._searched_at < _STILL_GAP_S:
             return []
         events = self.expire(t)

@@ -14,6 +14,7 @@ _SFACE = Limits(drift=0.80, cap=0.90, same_visit=0.85, same_person=1.0, jitter=0
 # Each variant's cap lies just inside its nearest stranger. The bits' are listed by binarisation and gradients.
 _BITS_CAPS = {("global", True): 0.66, ("global", False): 0.51, ("local", True): 0.87, ("local", False): 0.80}
 _FOURIER_CAP = 0.17
+_RECEPTOR = 1728
 _SHAPES_A_TEMPLATE = (
     "undo_rotation",
     "align_eyes",
@@ -64,19 +65,20 @@ def recipe_for(settings: Settings) -> Recipe:
 
 def _standard(settings: Settings) -> Recipe:
     capacity = settings.gallery.capacity
+    receptor = max(_RECEPTOR, 6 * capacity)  # with three bits a person, a full memory overlooks some of them
     return Recipe(
         signature="standard",
         size=128,
         limits=_SFACE,
-        layout=Layout(receptor=max(1728, 3 * capacity), tags=capacity),  # a pattern each stays under N / 4
+        layout=Layout(receptor, tags=capacity),
         features_from=0,
         rotated=True,
         pca_share=0.0,
-        prototypes=3,
+        prototypes=3 if receptor == _RECEPTOR else 1,  # training time is cubic
         damping=0.1,
         settles=False,
         decision="average",
-        nominees=max(5, capacity // 50),
+        nominees=max(5, capacity // 25),
         can_verify=True,
     )
 

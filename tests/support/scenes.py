@@ -37,7 +37,7 @@ class Stage:
         self.actor, self.speed, self.t, self.open = actor, speed, 0.0, False
         self.cue = lambda: None
 
-    def read(self, timeout_s):
+    def read(self, timeout_s, rest_s=0):
         if self.speed < math.inf:
             time.sleep(1 / FPS / self.speed)
         self.t, self.open = self.t + 1 / FPS, True

@@ -100,7 +100,8 @@ def _tag(label: str, colour: tuple[int, int, int], size_px: int) -> Image:
 class Timeline:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._open: dict[int, list[float]] = {}  # by track: when it was announced, and when last seen as itself
+        self._spans: dict[int, tuple[float, float]] = {}  # by track: when it was first and last seen as itself
+        self._announced: set[int] = set()
         self._rows: list[tuple[str, float, float, str, str]] = []
 
     def __enter__(self) -> Self:
@@ -119,13 +120,16 @@ class Timeline:
     def add(self, source: str, moment: Moment) -> None:
         for event in moment.events:
             if event.type in ("arrived", "stranger"):
-                self._open[event.track] = [moment.t, moment.t]
-            elif event.type == "left" and event.track in self._open:
-                start, end = self._open.pop(event.track)
+                self._announced.add(event.track)
+            elif event.type == "left" and event.track in self._announced:
+                self._announced.remove(event.track)
+                start, end = self._spans.get(event.track, (moment.t, moment.t))
                 self._rows.append((source, start, end, event.name or "(stranger)", event.person or ""))
+        spans = {}
         for track in moment.pipeline.tracks:
-            if track.id in self._open and track.in_view and not track.evidence.suspended:
-                self._open[track.id][1] = moment.t
+            start, end = self._spans.get(track.id, (moment.t, moment.t))
+            spans[track.id] = start, moment.t if track.in_view and not track.evidence.suspended else end
+        self._spans = spans
 
 
 def _inert(text: str) -> str:

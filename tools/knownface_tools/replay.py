@@ -8,7 +8,7 @@ from knownface.arrays import Image
 from knownface.capture.footage import Clip, is_photo, read_photo
 from knownface.capture.frame import fit_camera
 from knownface.events import Event
-from knownface.pipeline import BUSY_GAP_S, Pipeline
+from knownface.pipeline import Pipeline
 from knownface.profiles import Eyes
 from knownface.proof.cooldown import Cooldown
 from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
@@ -37,12 +37,12 @@ class Player:
         return self._photo(path) if is_photo(path) else self._clip(path, every_picture)
 
     def _clip(self, path: Path, every_picture: bool) -> Iterator[Moment]:
-        pipeline, clip, t = Pipeline(self.eyes, self.recogniser, exhaustive=every_picture), Clip(path), 0.0
+        pipeline, clip = Pipeline(self.eyes, self.recogniser, exhaustive=every_picture), Clip(path)
         asking = Settings(proof=self.proof, prompts=PromptSettings(on_arrival=True)) if self.proof else Settings()
-        station = Station(asking, pipeline, Cooldown({}, t))
-        for t, picture in clip.pictures(0.0 if every_picture else BUSY_GAP_S):
+        station = Station(asking, pipeline, Cooldown({}, 0.0))
+        for t, picture in clip.pictures(rest_s=pipeline.rest_s):
             yield Moment(t, station.step(fit_camera(picture, self.camera), t), pipeline, picture)
-        yield Moment(t + 1 / clip.fps, pipeline.finish(), pipeline, None)
+        yield Moment(clip.end_s, pipeline.finish(), pipeline, None)
 
     def _photo(self, path: Path) -> Iterator[Moment]:
         """Each face is held in front of the pipeline until it has decided."""

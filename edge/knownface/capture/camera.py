@@ -15,6 +15,9 @@ class Camera(Protocol):
     def read(self) -> Image:
         """The next picture. Raises CameraError instead of waiting for ever."""
 
+    def skip(self) -> None:
+        """Let a picture pass, as cheaply as can be."""
+
     def close(self) -> None: ...
 
 

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
@@ -15,7 +15,7 @@ PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
 MAX_MEGAPIXELS = 220
-_PHOTO_SIDE_PX = 960  # six frames across: enough for the faces of a group photo
+_PHOTO_SIDE_PX = 960  # at least this is kept: six frames across, which is enough for a group photo
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
@@ -51,17 +51,18 @@ def read_photo(path: Path) -> Image:
     try:
         with warnings.catch_warnings(action="ignore"), Pillow.open(path) as photo:
             photo.draft("RGB", (_PHOTO_SIDE_PX // 2, _PHOTO_SIDE_PX // 2))
-            upright = ImageOps.exif_transpose(photo)
-            if upright.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
-                upright = upright.convert("I").point(lambda level: level / 256)
-            upright = upright.convert("RGBA" if upright.has_transparency_data else "RGB")
-            upright.thumbnail((_PHOTO_SIDE_PX, _PHOTO_SIDE_PX), Pillow.Resampling.BOX)
-            flat = Pillow.alpha_composite(Pillow.new("RGBA", upright.size, "grey"), upright.convert("RGBA"))
+            ImageOps.exif_transpose(photo, in_place=True)
+            flat: Pillow.Image = photo
+            if flat.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
+                flat = flat.convert("I").point(lambda level: level / 256)
+            if flat.has_transparency_data:
+                flat = Pillow.alpha_composite(Pillow.new("RGBA", flat.size, "grey"), flat.convert("RGBA"))
+            flat = flat.convert("RGB").reduce(max(1, max(flat.size) // _PHOTO_SIDE_PX))
     except Pillow.DecompressionBombError:
         raise FootageError(f"{path}: over {MAX_MEGAPIXELS} megapixels; scale it down") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
         raise FootageError(f"{path}: not a photo, or cut short; copy or export it again") from None
-    return cv2.cvtColor(np.asarray(flat), cv2.COLOR_RGBA2BGR)
+    return cv2.cvtColor(np.asarray(flat), cv2.COLOR_RGB2BGR)
 
 
 class Clip:
@@ -74,17 +75,23 @@ class Clip:
         fps = self._video.get(cv2.CAP_PROP_FPS)
         self.fps = fps if 0 < fps < math.inf else 25.0
         self._declared = int(self._video.get(cv2.CAP_PROP_FRAME_COUNT))
+        self.end_s = 0.0  # of what has been read
         self.duration_s = max(self._declared, 0) / self.fps
 
-    def pictures(self, gap_s: float = 0.0) -> Iterator[tuple[float, Image]]:
-        """Each picture that comes at least `gap_s` after the last one, with its time. A clip is read once."""
+    def pictures(
+        self, gap_s: float = 0.0, rest_s: Callable[[float], float] = lambda _: 0.0
+    ) -> Iterator[tuple[float, Image]]:
+        """Pictures at least `gap_s` apart, with their times, but for those at which the reader still rests.
+
+        A clip is read once.
+        """
         count, t, due = 0, -math.inf, 0.0
         try:
             while self._video.grab():
                 stamp = self._video.get(cv2.CAP_PROP_POS_MSEC) / 1000
                 t = 0.0 if count == 0 else stamp if stamp > t else t + 1 / self.fps
-                count += 1
-                if t >= due and (read := self._video.retrieve())[0]:
+                count, self.end_s = count + 1, t + 1 / self.fps
+                if t >= due and not rest_s(t) and (read := self._video.retrieve())[0]:
                     due = t + gap_s
                     yield t, read[1]
         finally:

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from knownface.arrays import Image
 from knownface.capture.camera import Camera, open_camera
-from knownface.capture.frame import fit_camera
+from knownface.capture.frame import FPS, fit_camera
 from knownface.errors import CameraError
 from knownface.settings import CameraSettings
 
@@ -27,16 +27,19 @@ class LiveSource:
         self._fault: CameraError | None = None
         self._wanted = False
         self._closed = False
-        self._heard_at = self._deadline = time.monotonic()
+        self._heard_at = self._deadline = self._rest_until = time.monotonic()
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
         self._thread.start()
 
-    def read(self, timeout_s: float) -> Image | None:
+    def read(self, timeout_s: float, rest_s: float = 0.0) -> Image | None:
         """The newest frame, or None if it is not due yet. Raises CameraError for as long as a fault lasts."""
         with self._changed:
             if not self._wanted:
                 self._wanted, self._fault, self._picture = True, None, None
                 self._heard(_OPEN_S)
+            if rest_s:
+                # Less a frame, as the camera's thread chooses what to do with one before it arrives.
+                self._rest_until, self._picture = time.monotonic() + rest_s - 1 / FPS, None
             self._changed.wait_for(lambda: self._picture is not None, timeout_s)
             picture, self._picture = self._picture, None
             fault = self._fault
@@ -85,6 +88,9 @@ class LiveSource:
     def _capture(self) -> None:
         with closing(self._opener(self._settings)) as camera:
             while self._wanted:
+                if time.monotonic() < self._rest_until:
+                    camera.skip()
+                    continue
                 picture = camera.read()
                 with self._changed:
                     self._picture, self._fault = picture, None

@@ -89,6 +89,9 @@ class PiCamera:
         self._wait_s = _FRAME_S
         return picture
 
+    def skip(self) -> None:
+        self.read()
+
     def close(self) -> None:
         self._camera.close()
 

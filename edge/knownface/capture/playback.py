@@ -26,7 +26,7 @@ class Playback:
         self._next = next(self._frames)
         self._start: float | None = None
 
-    def read(self, timeout_s: float) -> Image | None:
+    def read(self, timeout_s: float, rest_s: float = 0.0) -> Image | None:
         t, frame = self._next
         now = time.monotonic()
         if self._start is None or now - (self._start + t) > _LATE_S:
@@ -57,7 +57,7 @@ class Playback:
                 yield from ((start + n / FPS, frame) for n in range(round(_PHOTO_S * FPS)))
                 start += _PHOTO_S
             else:
-                clip, t = Clip(path), 0.0
+                clip = Clip(path)
                 for t, picture in clip.pictures():
                     yield start + t, fit_camera(picture, self._settings)
-                start += t + 1 / clip.fps
+                start += clip.end_s

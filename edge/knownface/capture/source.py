@@ -12,7 +12,8 @@ from knownface.settings import CameraSettings
 class Source(Protocol):
     ended: bool
 
-    def read(self, timeout_s: float) -> Image | None: ...
+    def read(self, timeout_s: float, rest_s: float = 0.0) -> Image | None:
+        """The next frame, or None if none comes in time. Those in the next `rest_s` may be left out."""
 
     def release(self) -> None: ...
 

@@ -28,10 +28,15 @@ class _Capture:
         self._name = name
 
     def read(self) -> Image:
-        ok, picture = self._video.read()
+        self.skip()
+        ok, picture = self._video.retrieve()
         if not ok:
-            raise CameraError("stalled", f"{self._name} stopped sending frames; check its cable or network")
+            raise CameraError("stalled", f"{self._name} sends frames that cannot be decoded; check its format")
         return picture
+
+    def skip(self) -> None:
+        if not self._video.grab():
+            raise CameraError("stalled", f"{self._name} stopped sending frames; check its cable or network")
 
     def close(self) -> None:
         self._video.release()

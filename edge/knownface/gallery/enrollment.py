@@ -46,10 +46,10 @@ class Collector:
         self.views: list[View] = []
         self.skipped: Counter[tuple[str, str]] = Counter()  # by file and reason
 
-    def add(self, picture: Image, file: str, t: float | None = None, max_zoom: int = 4) -> View | str:
+    def add(self, picture: Image, file: str, t: float | None = None) -> View | str:
         """Gives the largest face's view, or why there is none."""
         self._pictures += 1
-        found = portraits(picture, self._eyes.detector, max_zoom)
+        found = portraits(picture, self._eyes.detector, everyone=False)
         outcomes: list[View | str] = []
         for portrait in found:
             flaw = quality.flaw(portrait.face) or quality.blur(portrait.frame, portrait.face)
@@ -78,7 +78,7 @@ class Collector:
             else:
                 clip = Clip(path)
                 for t, picture in clip.pictures(max(BUSY_GAP_S, clip.duration_s / _PICTURES_A_CLIP)):
-                    self.add(picture, str(path), t, max_zoom=2)
+                    self.add(picture, str(path), t)
         except FootageError:
             self.views, self.skipped = [view for view in self.views if view.picture <= count], skipped
             raise

@@ -49,7 +49,9 @@ class Evidence:
 
     @property
     def suspended(self) -> bool:
-        return self._broken_at is not None or self._contrary_at is not None
+        """The verdict was about a face that may no longer be the one in view."""
+        refilling = self._promising and self.verdict is Verdict.STRANGER
+        return refilling or self._broken_at is not None or self._contrary_at is not None
 
     @property
     def fits_nobody(self) -> bool:
@@ -57,7 +59,7 @@ class Evidence:
         return self.verdict is Verdict.UNDECIDED and len(self.looks) >= ENCODINGS_TO_DECIDE
 
     def wants_encoding(self, t: float) -> bool:
-        urgent = self.verdict is Verdict.UNDECIDED or self.suspended or self._promising
+        urgent = self.verdict is Verdict.UNDECIDED or self.suspended
         return urgent or t - self._last_at >= _RECHECK_S - 0.01
 
     def interrupt(self, t: float) -> None:

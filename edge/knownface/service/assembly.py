@@ -14,7 +14,7 @@ from knownface.home import Home
 from knownface.profiles import open_eyes
 from knownface.service.control import ControlServer
 from knownface.service.daemon import Daemon
-from knownface.service.footprint import release_idle_pages
+from knownface.service.footprint import release_idle_pages, share_one_heap
 from knownface.service.journal import Journal
 from knownface.service.serving import Serving
 
@@ -28,6 +28,7 @@ def run(home: Home, loop: bool, wait_for_camera: bool) -> None:
     events.addHandler(logging.StreamHandler(sys.stdout))
     logging.raiseExceptions = False
     with ExitStack() as stack:
+        share_one_heap()
         release_idle_pages()
         eyes = open_eyes(home.settings)
         release_idle_pages()

@@ -57,7 +57,6 @@ class Daemon:
         self.paused_until = -math.inf
         self.camera = "starting"
         self.camera_fault: CameraError | None = None
-        self.state: Report = {}
         self.started_at = clock()
         self._source = source
         self._sequence = itertools.count(1)
@@ -69,6 +68,8 @@ class Daemon:
         pipeline = Pipeline(eyes, recogniser_for(Gallery(), store.recipe))
         cooldown = Cooldown(journal.pages.failures, clock(), journal.save)
         self.station = Station(store.home.settings, pipeline, cooldown, journal.add)
+        self.state = self._describe()
+        self._reported: Report = {}
 
     def run(self, wait_for_camera: bool) -> None:
         """Without `wait_for_camera`, a camera that has never given a frame is an error, and not a state."""
@@ -108,7 +109,7 @@ class Daemon:
             time.sleep(_TICK_S / 2)
             return None
         try:
-            frame = self._source.read(_TICK_S)
+            frame = self._source.read(_TICK_S, 0.0 if self.viewers else self.station.pipeline.rest_s(self.clock()))
         except CameraError as fault:
             if not (self.frames or self._patient):
                 raise
@@ -153,15 +154,18 @@ class Daemon:
             for listener in self.on_event:
                 listener(report)
 
-    def _report(self) -> None:
+    def _describe(self) -> Report:
         faults = [str(fault) for fault in (self.camera_fault, *(ask() for ask in self.fault_sources)) if fault]
         device = self.store.home.settings.device_id
-        state = {"device": device, "online": True, "camera": self.camera, "faults": faults} | self.station.presence()
-        if state != self.state:
-            self._log_faults(self.state.get("faults", []), faults)
-            self.state = state
+        return {"device": device, "online": True, "camera": self.camera, "faults": faults} | self.station.presence()
+
+    def _report(self) -> None:
+        self.state = self._describe()
+        if self.state != self._reported:
+            self._log_faults(self._reported.get("faults", []), self.state["faults"])
+            self._reported = self.state
             for listener in self.on_state:
-                listener(state)
+                listener(self.state)
 
     def _log_faults(self, before: list[str], now: list[str]) -> None:
         for fault in now:

@@ -5,6 +5,15 @@ import mmap
 import sys
 from contextlib import suppress
 
+_M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """glibc gives each thread a heap of its own, and what a passing thread frees there stays with it."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
 
 def release_idle_pages() -> None:
     """Free heap, the model files (XNNPACK keeps a packed copy), and library pages that only initialisers touched.

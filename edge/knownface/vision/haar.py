@@ -18,7 +18,7 @@ _UPRIGHT = 0.1  # radians; following a smaller lean would only follow noise
 
 class Haar:
     precise_near = True
-    newcomer_gap_s = 0.9
+    newcomer_gap_s = 1.4
 
     def __init__(self, variant: PaperSettings) -> None:
         self._variant = variant
@@ -83,9 +83,10 @@ def _dark_spots(grey: Image, face: Face) -> list[complex]:
     patch = cv2.warpAffine(grey, similarity(scale, offset), (_PATCH_PX,) * 2, borderMode=cv2.BORDER_REPLICATE)
     smooth = patch.astype(np.float32)
     darkness = np.maximum(cv2.GaussianBlur(smooth, (0, 0), 4) - cv2.GaussianBlur(smooth, (0, 0), 1), 0) ** 2
-    places = np.arange(_PATCH_PX) + 1j * np.arange(_PATCH_PX)[:, None]
-    spots = []
+    pixels, spots = np.arange(_PATCH_PX), []
     for eye in face.landmarks[:2]:
-        weights = (darkness + 1e-3) * np.exp(-((np.abs(places - (eye * scale + offset)) / 5) ** 2))
-        spots.append(complex(((weights * places).sum() / weights.sum() - offset) / scale))
+        expected = eye * scale + offset
+        down, across = (np.exp(-(((pixels - centre) / 5) ** 2)) for centre in (expected.imag, expected.real))
+        moments = cv2.moments((darkness + 1e-3) * np.outer(down, across))
+        spots.append((complex(moments["m10"], moments["m01"]) / moments["m00"] - offset) / scale)
     return spots

@@ -10,6 +10,7 @@ from knownface.capture.frame import HEIGHT, WIDTH, fit, resize
 from knownface.vision.face import Detector, Face
 from knownface.vision.quality import SURELY_A_FACE
 
+_SMALLEST_PX = 24  # the width of a face that the detectors still find
 _EYE_PX = 22.0  # a portrait's size: that of someone at a desk
 
 
@@ -20,23 +21,25 @@ class Portrait:
     original: Face  # in the picture's own pixels
 
 
-def portraits(picture: Image, detector: Detector, max_zoom: int = 4) -> list[Portrait]:
-    """Largest first. Each frame hides the other faces."""
+def portraits(picture: Image, detector: Detector, everyone: bool = True) -> list[Portrait]:
+    """Largest first. Each frame hides the other faces. Unless `everyone`, far smaller faces may be missed."""
     if picture.shape[:2] == (HEIGHT, WIDTH):
         found = [Portrait(picture, face, face) for face in detector.detect(picture) if face.score > SURELY_A_FACE]
         if len(found) < 2:
             return found
-    faces = _search(picture, detector, max_zoom)
+    faces = _search(picture, detector, everyone)
     made = (_portrait(picture, face, faces, detector) for face in sorted(faces, key=lambda face: -face.width))
     return [portrait for portrait in made if portrait]
 
 
-def _search(picture: Image, detector: Detector, max_zoom: int) -> list[Face]:
+def _search(picture: Image, detector: Detector, everyone: bool) -> list[Face]:
     """Look at the whole picture, then at overlapping tiles of it, until its own pixels run out."""
     rows, columns = picture.shape[:2]
     whole = min(WIDTH / columns, HEIGHT / rows)
     faces: list[Face] = []
-    for scale in sorted({min(whole * zoom, max(whole, 1.0)) for zoom in (1, 2, 4) if zoom <= max_zoom}):
+    for scale in sorted({min(whole * zoom, max(whole, 1.0)) for zoom in (1, 2, 4)}):
+        if faces and not everyone and faces[0].width * scale > 4 * _SMALLEST_PX:
+            break
         scaled = resize(picture, round(columns * scale) or 1, round(rows * scale) or 1)
         for top in _starts(scaled.shape[0], HEIGHT):
             for left in _starts(scaled.shape[1], WIDTH):
@@ -59,7 +62,7 @@ def _window(picture: Image, left: int, top: int, width: int = WIDTH, height: int
     return cv2.warpAffine(picture, shift, (width, height), flags=cv2.INTER_NEAREST)
 
 
-def _portrait(picture: Image, face: Face, everyone: list[Face], detector: Detector) -> Portrait | None:
+def _portrait(picture: Image, face: Face, faces: list[Face], detector: Detector) -> Portrait | None:
     # Never enlarged: that would pass a tiny face off as a usable one.
     scale = min(1.0, _EYE_PX / max(face.eye_px, 0.4 * face.width))
     width, height = round(WIDTH / scale), round(HEIGHT / scale)
@@ -67,7 +70,7 @@ def _portrait(picture: Image, face: Face, everyone: list[Face], detector: Detect
     window = _window(picture, int(corner.real), int(corner.imag), width, height)
     own_box = face.moved(1, -corner).box()
     own = window[own_box].copy()
-    for other in everyone:
+    for other in faces:
         if other is not face:
             window[other.moved(1, -corner).box()] = 128
     window[own_box] = own
