@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from knownface.errors import SettingsError, StorageError
 from knownface.files import locked, write_atomically
 from knownface.service import socket_path
@@ -62,11 +64,13 @@ class Home:
         try:
             if not config.exists():
                 _create(config, first_settings or {})
-            return cls(folder, validate({"device_id": _host_id()} | read_toml(config), Settings, config))
+            settings = validate({"device_id": _host_id()} | read_toml(config), Settings, config)
         except PermissionError:
             raise StorageError(f"{folder} belongs to another user; run this command with sudo") from None
         except OSError as error:
             raise SettingsError(f"cannot use {config}: {error.strerror}; point KNOWNFACE_HOME at a folder") from None
+        ca_file = settings.mqtt.ca_file and str(folder / os.path.expanduser(settings.mqtt.ca_file))
+        return cls(folder, replace(settings, mqtt=replace(settings.mqtt, ca_file=ca_file)))
 
 
 def _host_id() -> str:

@@ -103,7 +103,7 @@ def _check_whose(gallery: Gallery, recipe: Recipe, new: Floats, person: Person |
     own = distance_to(person, new, recipe) if person else np.inf
     others = [(distance_to(other, new, recipe), other.name) for other in gallery.people if other is not person]
     nearest, name = min(others, default=(np.inf, ""))
-    if nearest < min(own, recipe.limits.cap_for(len(gallery.people)) - recipe.limits.margin):
+    if nearest < min(own, recipe.limits.cap_for(len(gallery.people))):
         raise RefusedError(f"this face is already enrolled as {name!r}; use that name, or --force for a twin")
     if person and not replace and own > recipe.limits.same_person:
         raise RefusedError(

@@ -1,6 +1,7 @@
 """People's names: any Unicode text that can be shown on one line."""
 
 import unicodedata
+from functools import lru_cache
 
 from knownface.errors import RefusedError
 
@@ -19,6 +20,7 @@ def clean(name: str) -> str:
     return name
 
 
+@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """Names that read the same are the same person."""
     visible = "".join(c for c in name if unicodedata.category(c) != "Cf")

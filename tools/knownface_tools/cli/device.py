@@ -82,7 +82,7 @@ def verify(name: str) -> None:
 @click.command()
 @click.argument("minutes", type=click.FloatRange(0, 1440, min_open=True), default=60.0)
 def pause(minutes: float) -> None:
-    """Let go of the camera, say for a call, for 60 minutes or as given. Nothing locks or opens meanwhile."""
+    """Let go of the camera, say for a call, for 60 minutes or as given. A login can still open it briefly."""
     for outcome in _ask(requests.Pause(minutes * 60)):
         click.echo(f"{output.prefix(outcome)}paused for {minutes:g} minutes")
 

@@ -62,7 +62,7 @@ def pair(code: str, broker: str) -> None:
 def devices(as_json: bool) -> None:
     """List the paired devices. `behind` counts the people with changes that a device has not yet taken."""
     output.print_table(
-        fleet().overview(), ("device", "role", "online", "camera", "people", "behind", "present"), as_json
+        fleet().overview(), ("device", "role", "online", "camera", "people", "behind", "present", "refused"), as_json
     )
 
 

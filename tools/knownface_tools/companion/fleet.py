@@ -110,6 +110,7 @@ class Fleet:
                 {"device": device, "role": peer.role, "online": bool(state.get("online")) and not link.broker.fault}
                 | {"camera": state.get("camera"), "present": state.get("present", [])}
                 | {"people": len(peer.roster.people) if peer.roster else None, "behind": len(peer.pending)}
+                | {"refused": list(peer.roster.errors.values()) if peer.roster else []}
             )
         return rows
 

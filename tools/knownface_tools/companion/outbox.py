@@ -54,7 +54,7 @@ def find(peer: Peer, who: str) -> str | None:
 
 
 def settle(state: Companion, device: str, roster: Roster) -> bool:
-    """Take a roster in and drop what it acknowledges. True if it shows removed people, who must be removed again."""
+    """Take a roster in and drop what it acknowledges. True if that queued more, such as a removal undone by a restore."""
     peer = state.devices[device]
     peer.roster = roster
     for person, changes in list(peer.pending.items()):
@@ -62,10 +62,15 @@ def settle(state: Companion, device: str, roster: Roster) -> bool:
         peer.pending[person] = [(version, change) for version, change in changes if version > reached]
         if not peer.pending[person]:
             del peer.pending[person]
+    # The device has dropped its oldest entries, and will not look at versions among them.
+    overtaken = [p for p, changes in peer.pending.items() if p not in roster.versions and changes[0][0] <= roster.floor]
+    for person in overtaken:
+        for _, change in peer.pending.pop(person):
+            _queue(state, device, person, change)
     returned = (state.removed_from(device) & roster.people.keys()) - peer.pending.keys()
     for person in returned:
         _queue(state, device, person, requests.Remove(person))
-    return bool(returned)
+    return bool(returned or overtaken)
 
 
 def _queue(state: Companion, device: str, person: str, change: Change) -> int:
