@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 _EXACT = ("source", "file", "t", "type", "track", "name", "prompt")
-_TOLERANCE = 0.02  # video decoders and vector units round differently
+_TOLERANCE = 0.05  # each machine enrolls for itself, and rounding can change which samples it keeps
 
 
 def compare(first: Path, second: Path) -> None:
