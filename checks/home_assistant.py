@@ -148,7 +148,8 @@ async def check(port: int) -> None:
 def main() -> None:
     complaints = logging.handlers.BufferingHandler(10_000)
     logging.basicConfig(level=logging.WARNING)
-    logging.getLogger("homeassistant").addHandler(complaints)
+    for reader in ("components", "helpers.template"):  # those that read our payloads and the automation
+        logging.getLogger(f"homeassistant.{reader}").addHandler(complaints)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     mosquitto = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin") or "mosquitto"
