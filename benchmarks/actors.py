@@ -49,12 +49,24 @@ class Follower:
             self._goal = self._next_goal
         reach = self._degrees_a_second * (t - self._t)
         self._angle, self._t = self._angle + max(-reach, min(reach, self._goal - self._angle)), t
-        return shaken(self._stills[min(self._stills, key=lambda angle: abs(angle - self._angle))], self._chance)
+        return shaken(self._picture(), self._chance)
+
+    def _picture(self) -> Image:
+        return self._stills[min(self._stills, key=lambda angle: abs(angle - self._angle))]
 
 
-def photo_swapper(stills: dict[int, Image], angle: int, chance: random.Random) -> Follower:
+class Fader(Follower):
+    """Fades from the front photo to a side one, as a slide show does."""
+
+    def _picture(self) -> Image:
+        side = max(self._stills) if self._angle > 0 else min(self._stills)
+        share = abs(self._angle) / 45
+        return cv2.addWeighted(self._stills[0], 1 - share, self._stills[side], share, 0)
+
+
+def photo_swapper(stills: dict[int, Image], angle: int, chance: random.Random, fading: bool) -> Follower:
     """Has only a front, a left and a right photo."""
-    return Follower({key: stills[key] for key in (0, angle, -angle)}, chance)
+    return (Fader if fading else Follower)({key: stills[key] for key in (0, angle, -angle)}, chance)
 
 
 class Loop:

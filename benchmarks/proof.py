@@ -75,8 +75,10 @@ class Trials:
             results += [result] * result.prompted
         return results
 
-    def swapped_photos(self, count: int) -> list[Result]:
-        actors = (photo_swapper(self._someone(n), self.chance.choice((15, 30, 45)), self.chance) for n in range(count))
+    def swapped_photos(self, count: int, fading: bool = False) -> list[Result]:
+        actors = (
+            photo_swapper(self._someone(n), self.chance.choice((15, 30, 45)), self.chance, fading) for n in range(count)
+        )
         return [self.run(actor, seconds=12, once=True) for actor in actors]
 
     def borrowed_turns(self, count: int) -> list[Result]:
@@ -105,6 +107,7 @@ def main() -> None:
         "a person who follows the prompts": lambda: trials.followers(count // 5),
         "looped video of head turns": lambda: trials.replays(count),
         "three photos swapped on cue": lambda: trials.swapped_photos(count // 5),
+        "three photos faded on cue": lambda: trials.swapped_photos(count // 5, fading=True),
         "the owner's photo, another's turns": lambda: trials.borrowed_turns(count // 5),
         "hand-held prints, challenge": lambda: trials.prints("challenge"),
         "hand-held prints, turn": lambda: trials.prints("turn"),

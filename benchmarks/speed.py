@@ -120,7 +120,7 @@ def whole_programs(footage: Path, clip: Path, folder: Path, peer: dict) -> Itera
             login.accounts[getpass.getuser()] = "0" * 16
             mapping.save(login)
             helper = sys.executable, "-I", "-m", "knownface_tools.login.pam_helper", login.path
-            pam = {"PAM_TYPE": "auth", "PAM_SERVICE": "login", "PAM_USER": getpass.getuser()}
+            pam = {"PAM_TYPE": "auth", "PAM_SERVICE": "login", "PAM_TTY": "tty1", "PAM_USER": getpass.getuser()}
             yield "PAM helper, ms; against the same", command_ms(*helper, **pam), imports
             before = control.call(socket, Status())
             time.sleep(25)

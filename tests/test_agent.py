@@ -39,6 +39,7 @@ LOCK, UNLOCK, BLIND = "locked by hand", "unlocked by password", None
         pytest.param([(5, [OWNER]), LOCK, (60, [OWNER])], [], id="manual lock"),
         pytest.param([(5, [OWNER]), LOCK, (2, []), (9, [OWNER])], [], id="manual lock and a glance away"),
         pytest.param([(5, [OWNER]), LOCK, (9, []), (5, [OWNER])], [(14, "verify")], id="manual lock, leave, return"),
+        pytest.param([(5, [OWNER]), (6, []), LOCK, (1, []), (9, [OWNER])], [], id="look down, manual lock, look up"),
         pytest.param([(5, [OWNER]), LOCK, (60, BLIND), (5, [OWNER])], [], id="a dead camera is not leaving"),
         pytest.param([(5, [OWNER]), (60, BLIND), (20, [])], [(80, "lock")], id="the camera dies"),
         pytest.param([(5, [OWNER]), (20, []), UNLOCK, (60, [STRANGER])], [(19.5, "lock")], id="the password holds"),

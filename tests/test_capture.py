@@ -138,6 +138,15 @@ def test_an_unplugged_camera_is_a_named_state_that_heals(camera):
     until(lambda: state_of(camera.source) == "ok")
 
 
+def test_a_drivers_own_exception_is_a_fault_like_any_other(camera):
+    camera.fault = OSError("no buffers")
+    camera.allowed.release()
+    until(lambda: state_of(camera.source) == "stalled")
+    camera.fault = None
+    camera.allowed.release(2)
+    assert until(lambda: state_of(camera.source) == "ok")
+
+
 def test_a_capture_that_hangs_misses_its_deadline(camera):
     camera.allowed.release()
     until(lambda: state_of(camera.source) == "stalled")

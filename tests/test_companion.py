@@ -123,6 +123,7 @@ def test_a_spy_sees_no_template_and_replaying_all_that_it_saw_changes_nothing(si
             assert [(path.read_bytes(), path.stat().st_mtime_ns) for path in files] == before
 
         replay()
+        assert any(topic.endswith("/gone") for topic in retained(site))
     with site.running():
         replay()
 
@@ -147,6 +148,19 @@ def test_a_device_that_was_off_catches_up_and_a_removal_outlasts_an_old_gallery(
     (site.device.home / "gallery.bin").write_bytes(old)
     with site.running():
         until(lambda: site.device.names() == [])
+
+
+def test_a_stale_roster_does_not_misdirect_a_removal(site, clips):
+    with site.running():
+        site.pair()
+        site.laptop(*DOOR, "enroll", "Five", clips.enroll[5])
+        stale = next(item for item in retained(site).items() if item[0].endswith("/roster"))
+        site.laptop(*DOOR, "people", "remove", "Five", "--yes")
+        site.laptop(*DOOR, "enroll", "Five", clips.enroll[5])
+        site.spy.broker.publish(*stale, retain=True)
+        until(lambda: site.spy.heard.count(stale) == 2)
+        site.laptop(*DOOR, "people", "remove", "Five", "--yes")
+    assert site.device.names() == []
 
 
 def test_a_code_works_once_expires_and_pins_the_brokers_certificate(site, tmp_path, monkeypatch):

@@ -75,7 +75,7 @@ def test_nobody_gets_in_until_allowed_and_then_once_a_visit(cli, turners, doorwa
     assert log(cli) == [
         ("denied", "Owner", "not allowed"),
         *[("opened", "Owner", "challenge")] * 2,
-        ("denied", "a stranger", "not recognised"),
+        ("denied", None, "a stranger"),
         ("denied", "Other", "not allowed"),
         ("denied", "Owner", "no smooth turn in time"),
     ]
@@ -90,6 +90,23 @@ def test_losing_access_during_the_challenge_keeps_the_door_shut(cli, turners, do
         door.comes(turners.owner, 1.5)
         cli(*command)
         assert door.comes(turners.owner) == 0
+
+
+def test_someone_who_waits_out_their_failures_is_asked_again(cli, turners, doorway):
+    cli("door", "allow", "Owner")
+    journal.journal_file(cli.home).write(journal.Pages(failures={cli.json("door", "list")[0]["person"]: 3}))
+    with doorway() as door:
+        assert door.comes(turners.owner, 29) == 0
+        assert door.comes(turners.owner) == 1
+
+
+def test_a_damaged_log_is_set_aside_and_the_door_works(cli, turners, doorway):
+    cli("door", "allow", "Owner")
+    (cli.home / "journal.bin").write_bytes(b"torn")
+    with doorway() as door:
+        assert door.comes(turners.owner) == 1
+    assert (cli.home / "journal.damaged").read_bytes() == b"torn"
+    assert [what for what, _, _ in log(cli)] == ["fault", "opened"]
 
 
 def test_with_a_button_the_challenge_waits_for_it(cli, turners, doorway, pins):
@@ -179,8 +196,9 @@ def test_unclear_hours_are_refused(hours):
 
 def test_the_log_is_bounded(tmp_path):
     log = journal.Journal(tmp_path)
-    for n in range(journal.MAX_ENTRIES + 10):
+    log.add("opened", None, "kept")
+    for n in range(journal.MAX_ENTRIES + 9):
         log.add("denied", None, str(n))
     log.close()
     entries = journal.journal_file(tmp_path).read().entries
-    assert (len(entries), entries[0].detail) == (journal.MAX_ENTRIES, "10")
+    assert (len(entries), entries[0].detail, entries[1].detail) == (journal.MAX_ENTRIES, "kept", "10")

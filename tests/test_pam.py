@@ -41,7 +41,17 @@ class Pam:
     def enters(self, service="login", *options, password="wrong", through=()):
         """By "face", by "password", or not at all."""
         wrapper = {"LD_PRELOAD": "libpam_wrapper.so", "PAM_WRAPPER": "1", "PAM_WRAPPER_SERVICE_DIR": str(self.folder)}
-        command = [*through, need("pamtester"), *options, service, USER, "authenticate", "setcred"]
+        command = [
+            *through,
+            need("pamtester"),
+            "-I",
+            "tty=/dev/tty2",
+            *options,
+            service,
+            USER,
+            "authenticate",
+            "setcred",
+        ]
         result = subprocess.run(command, env=wrapper, input=f"{password}\n", capture_output=True, text=True, timeout=60)
         self.said = result.stdout + result.stderr
         assert "Password:" in self.said or result.returncode == 0, self.said
@@ -82,6 +92,7 @@ def test_remote_callers_and_unlisted_services_never_use_the_face(cli, pam, turne
     with daemon_on(cli.open(), Stage(turners.owner)) as daemon:
         assert not pam.enters("sshd")
         assert not pam.enters("sudo")
+        assert not pam.enters("login", "-I", "tty=/dev/pts/3")
         assert not pam.enters("login", "-I", "rhost=elsewhere.example")
         assert not pam.enters(through=[shutil.copy("/bin/sh", tmp_path / "sshd"), "-c", '"$@"; exit $?', "sh"])
         assert [event["type"] for event in daemon.events] == ["arrived"]
@@ -122,6 +133,11 @@ def test_disabling_leaves_every_file_as_it_was(pam):
         SERVICE.format(pam.folder),
         shared,
     )
+
+
+def test_a_second_factor_is_never_skipped(cli, pam):
+    (pam.folder / "sudo").write_text(SERVICE.format(pam.folder) + "auth required pam_u2f.so\n")
+    assert "would skip pam_u2f" in cli.fails("login", "enable", "sudo", "--etc", pam.etc)
 
 
 def test_login_does_not_trust_an_ordinary_users_gallery(cli, pam):

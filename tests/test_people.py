@@ -78,6 +78,9 @@ def test_a_backup_moves_a_gallery_but_never_undoes_a_removal(enrolled, clips, tm
     assert new.json("people", "list") == enrolled.json("people", "list")
     assert new.identify(clips.visit[5]) == enrolled.identify(clips.visit[5])
     new("people", "remove", "Five", "--yes")
+    new("backup", tmp_path / "later.backup")
+    enrolled("restore", tmp_path / "later.backup")
+    assert "Five" in enrolled.names()  # removed from the other device only
     new("restore", backup)
     assert new.names() == ["Twenty-two"]
     new.env = {"KNOWNFACE_PASSPHRASE": "another passphrase"}

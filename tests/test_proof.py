@@ -1,5 +1,6 @@
 import random
 import statistics
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -14,12 +15,16 @@ from support.scenes import Stage, daemon_on
 seeds = st.integers(0, 2**32 - 1)
 
 
+def view(yaw):
+    return SimpleNamespace(yaw=yaw, fades=lambda first, middle: False)
+
+
 def attempt(seed, head):
     """`head` gives the next yaw from the last one, the cue, and how long the cue has shown."""
     challenge, yaw, cue, cued_at = Challenge(random.Random(seed)), 0.0, "front", 0.0
     for t in (n / 20 for n in range(400)):
         yaw = head(yaw, {"left": 0.35, "right": -0.35, "front": 0.0}[cue], t - cued_at)
-        challenge.step(t, yaw)
+        challenge.step(t, view(yaw))
         if challenge.done:
             return True
         if challenge.cue != cue:
@@ -64,7 +69,7 @@ def test_anything_else_fails(head, reason, seed):
 def test_a_free_turn_goes_smoothly_to_both_sides(yaws, done):
     turn = FreeTurn()
     for yaw in yaws:
-        turn.step(0, yaw)
+        turn.step(0, view(yaw))
     assert turn.done == done
 
 
@@ -95,7 +100,7 @@ def test_real_faces_that_follow_the_prompts_pass(trials):
 
 def test_replays_swapped_photos_and_borrowed_turns_do_not(trials):
     assert len(times(trials.replays(100))) <= 1
-    assert times(trials.swapped_photos(30) + trials.borrowed_turns(30)) == []
+    assert times(trials.swapped_photos(30) + trials.swapped_photos(30, fading=True) + trials.borrowed_turns(30)) == []
 
 
 @pytest.mark.parametrize("mode", ["challenge", "turn"])

@@ -26,7 +26,11 @@ class ModelError(KnownfaceError):
 
 
 class StorageError(KnownfaceError):
-    """A file in the home is damaged, or cannot be read or written."""
+    """A file in the home cannot be read or written."""
+
+
+class DamagedError(StorageError):
+    """A file fails its checksum."""
 
 
 class RefusedError(KnownfaceError):

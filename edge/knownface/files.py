@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from knownface.errors import StorageError
+from knownface.errors import DamagedError, StorageError
 
 _HEADER = struct.Struct(">9sHI")  # magic, format version, CRC-32 of the rest
 _MAGIC = b"knownface"
@@ -86,7 +86,7 @@ class Record(Generic[_T]):
                 if version > self._version:
                     raise StorageError(f"{self.path} was written by a newer knownface; upgrade this one")
                 return msgspec.msgpack.decode(body, type=self._kind)
-        raise StorageError(f"{self.path} is damaged; move it aside, then restore a backup or start again")
+        raise DamagedError(f"{self.path} is damaged; move it aside, then restore a backup or start again")
 
     def write(self, value: _T) -> None:
         body = msgspec.msgpack.encode(value)

@@ -37,7 +37,8 @@ def perform(store: Store, request: requests.Stored, actor: str) -> Reply:
             return _backup_page(store.read(), request.after)
         case requests.Adopt():
             with store.edit() as gallery:
-                changes.remove(gallery, *request.removed)
+                present = {person.id for person in gallery.people}  # removed from another device only
+                changes.remove(gallery, *(person for person in request.removed if person not in present))
                 gallery.calibration = gallery.calibration or request.calibration
             return {}
         case requests.ListKeys():
@@ -72,7 +73,7 @@ def apply(gallery: Gallery, store: Store, change: requests.Change, actor: str) -
 
 
 def _log(store: Store, gallery: Gallery) -> list[dict[str, Any]]:
-    names = {None: "a stranger"} | {person.id: person.name for person in gallery.people}
+    names = {None: None} | {person.id: person.name for person in gallery.people}
     return [
         msgspec.structs.asdict(entry) | {"time": reports.when(entry.time), "name": names.get(entry.person, "(removed)")}
         for entry in journal_file(store.home.folder).read().entries

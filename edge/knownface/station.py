@@ -47,10 +47,10 @@ class Station:
             if event.type == "arrived" and event.person and self._asks_everyone:
                 self.prover.ask(Demand(event.person, self._settings.proof, t + ARRIVAL_S, track=event.track))
             elif event.type == "stranger" and self.door:
-                self._audit("denied", None, "not recognised")
+                self._audit("denied", None, "a stranger")
         if self.door:
             self.door.step(self.pipeline.tracks, self.prover, t)
-        events += self.prover.step(t)
+        events += self.prover.step(frame, t)
         self._show(self.prover.cue)
         return events
 

@@ -25,8 +25,7 @@ class LiveSource:
         self._changed = threading.Condition()
         self._picture: Image | None = None
         self._fault: CameraError | None = None
-        self._wanted = False
-        self._closed = False
+        self._wanted = self._closed = self._in_driver = False
         self._heard_at = self._deadline = self._rest_until = time.monotonic()
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
         self._thread.start()
@@ -36,7 +35,8 @@ class LiveSource:
         with self._changed:
             if not self._wanted:
                 self._wanted, self._fault, self._picture = True, None, None
-                self._heard(_OPEN_S)
+                self._deadline = time.monotonic() + _OPEN_S
+                self._changed.notify_all()
             if rest_s:
                 # Less a frame, as the camera's thread chooses what to do with one before it arrives.
                 self._rest_until, self._picture = time.monotonic() + rest_s - 1 / FPS, None
@@ -58,7 +58,7 @@ class LiveSource:
 
     def stuck_s(self) -> float:
         """How long the driver has held our thread. Only a new process can cure that."""
-        return time.monotonic() - self._heard_at if self._wanted else 0.0
+        return time.monotonic() - self._heard_at if self._in_driver else 0.0
 
     def close(self) -> None:
         with self._changed:
@@ -77,13 +77,16 @@ class LiveSource:
                 self._changed.wait_for(lambda: self._wanted or self._closed)
                 if self._closed:
                     return
+                self._heard_at, self._in_driver = time.monotonic(), True
             try:
                 self._capture()
-            except CameraError as fault:
+            except Exception as error:  # drivers raise all kinds, and this thread must outlive them
+                unexpected = CameraError("stalled", f"the camera failed ({error!r}); check its cable")
                 with self._changed:
-                    self._fault = fault
+                    self._fault = error if isinstance(error, CameraError) else unexpected
                     self._heard(_OPEN_S)
                     self._changed.wait_for(lambda: self._closed, _RETRY_S)
+            self._in_driver = False
 
     def _capture(self) -> None:
         with closing(self._opener(self._settings)) as camera:

@@ -24,7 +24,7 @@ _HINTS = {
     quality.CUT_OFF: "Move to the middle of the picture",
     quality.UNCLEAR: "Hold still, with light on your face",
 }
-_TURN, _NOD = 0.13, 0.05
+_TURN, _NOD = 0.13, 0.03
 _VIEWS_A_POSE = 3
 _GAP_S = 0.09
 _POSE_S = 3.0  # of good views; then a pose is let go, as not everyone can make it

@@ -25,6 +25,8 @@ class Store:
 
     def follow_settings(self) -> None:
         """For a daemon: take up a new capacity or strictness, as commands on the same gallery already have."""
+        if not self.home.config.exists():  # as while an editor saves it
+            return
         saved = Home.open(self.home.folder).settings
         settings = msgspec.structs.replace(self.home.settings, gallery=saved.gallery, strictness=saved.strictness)
         self.home, self.recipe = Home(self.home.folder, settings), recipe_for(settings)

@@ -1,11 +1,17 @@
 """One track's try at proof: identified strictly, then the movement, then identified strictly again."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
+from knownface.arrays import Image
 from knownface.proof.movement import Failed, Movement
 from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
 from knownface.recognition.recogniser import Match, Recogniser
 from knownface.tracks import Track
+from knownface.vision.dissolve import is_dissolve
+from knownface.vision.face import Face
 
 _GAP_S = 0.4  # out of view for longer than this, and the movement was not one
 _CONFIRM_S = 2.0
@@ -23,6 +29,19 @@ def strict_match(track: Track, recogniser: Recogniser, t: float) -> Match | None
     return match if match.distance <= match.person.radius - 0.6 * margin and match.lead >= 2 * margin else None
 
 
+@dataclass(frozen=True)
+class Glimpse:
+    face: Face
+    frame: Image
+
+    @property
+    def yaw(self) -> float:
+        return self.face.yaw
+
+    def fades(self, first: Self, middle: Self) -> bool:
+        return is_dissolve(first.face, first.frame, middle.frame, self.frame)
+
+
 class Attempt:
     def __init__(self, track: Track, movement: Movement) -> None:
         self.track = track
@@ -30,7 +49,7 @@ class Attempt:
         self._identified = False
         self._moved_at: float | None = None
 
-    def step(self, t: float, recogniser: Recogniser) -> Match | None:
+    def step(self, frame: Image | None, t: float, recogniser: Recogniser) -> Match | None:
         """The match, once proved. Raises Failed."""
         if t - self.track.seen_at > _GAP_S:
             raise Failed("your face went out of view")
@@ -42,6 +61,7 @@ class Attempt:
             after = sum(look.t > self._moved_at for look in self.track.evidence.looks)
             return strict_match(self.track, recogniser, t) if after >= ENCODINGS_TO_DECIDE else None
         if self._identified:
-            self.movement.step(t, self.track.face.yaw if self.track.evidence.vouched_at == t else None)
+            vouched = self.track.evidence.vouched_at == t
+            self.movement.step(t, Glimpse(self.track.face, frame) if vouched and frame is not None else None)
             self._moved_at = t if self.movement.done else None
         return None

@@ -1,7 +1,7 @@
 """The head movements that count as proof, judged from the nose's sideways position (`Face.yaw`)."""
 
 import random
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 Cue = Literal["front", "left", "right"]
 
@@ -26,27 +26,46 @@ class Failed(Exception):
         self.ignored = ignored  # they did not move at all, so may not want to
 
 
+class View(Protocol):
+    """One frame of the face."""
+
+    @property
+    def yaw(self) -> float: ...
+
+    def fades(self, first: Self, middle: Self) -> bool:
+        """Whether `middle` is only a mix of `first` and this one."""
+
+
 class Movement(Protocol):
     cue: Cue | None
     at_stake: bool  # a failure from here on counts against the person
     done: bool
 
-    def step(self, t: float, yaw: float | None) -> None:
-        """`yaw` is None unless this very frame was shown to be the identified face. Raises Failed."""
+    def step(self, t: float, view: View | None) -> None:
+        """`view` is None unless this very frame was shown to be the identified face. Raises Failed."""
 
 
 class _Sweep:
-    """A movement to one side, which must pass through the angles on its way."""
+    """A movement to one side, which must really pass through the angles on its way."""
 
-    def __init__(self, origin: float, side: int) -> None:
+    def __init__(self, start: View, origin: float, side: int) -> None:
         self._origin, self._side = origin, side
+        self._start = start
+        self._way: dict[int, View] = {}  # the latest view at each hundredth of reach
         self.reach = 0.0
         self._leap = 0.0
 
-    def complete(self, yaw: float) -> bool:
-        reach = (yaw - self._origin) * self._side
+    def follow(self, view: View) -> None:
+        reach = (view.yaw - self._origin) * self._side
         self._leap, self.reach = max(self._leap, reach - self.reach), reach
-        return reach >= _TURN and self._leap <= _LEAP * reach
+        self._way[round(100 * reach)] = view
+        if abs(reach) < _STILL / 2:
+            self._start = view
+
+    def ends_at(self, view: View) -> bool:
+        if self.reach < _TURN or self._leap > _LEAP * self.reach:
+            return False
+        return not view.fades(self._start, self._way[min(self._way, key=lambda at: abs(at - 50 * self.reach))])
 
 
 class Challenge:
@@ -60,24 +79,25 @@ class Challenge:
         self._cued_at = self._still_since = self._hold_s = 0.0
         self._still: list[float] = []
         self._centre = 0.0
-        self._sweep = _Sweep(0.0, 0)
+        self._sweep: _Sweep | None = None
         self._moved = False
 
-    def step(self, t: float, yaw: float | None) -> None:
-        if self.cue == "front":
-            self._hold(t, yaw)
+    def step(self, t: float, view: View | None) -> None:
+        if self._sweep and view:
+            self._sweep.follow(view)
+        if self._sweep and self.cue != "front":
+            self._turn(t, view, self._sweep)
         else:
-            self._turn(t, yaw)
+            self._hold(t, view)
 
-    def _hold(self, t: float, yaw: float | None) -> None:
+    def _hold(self, t: float, view: View | None) -> None:
         if self.at_stake and t - self._cued_at > _SETTLE_S:
             raise Failed("you did not look back at the camera and hold still")
-        if yaw is None:
+        if view is None:
             return
-        if self.at_stake:
-            self._sweep.complete(yaw)
-            if self._sweep.reach < -_TURN:
-                raise Failed("you turned before the prompt")
+        if self._sweep and self._sweep.reach < -_TURN:
+            raise Failed("you turned before the prompt")
+        yaw = view.yaw
         if abs(yaw - self._centre) > (_FRONT if self.at_stake else 1.5 * _FRONT):
             self._still = []
         elif not self._still or max(*self._still, yaw) - min(*self._still, yaw) > _STILL:
@@ -87,21 +107,20 @@ class Challenge:
             if t - self._still_since >= self._hold_s:
                 self.cue = side = self._chance.choice(list(_SIDES))
                 self._centre = sum(self._still) / len(self._still)
-                self._sweep = _Sweep(self._centre, _SIDES[side])
+                self._sweep = _Sweep(view, self._centre, _SIDES[side])
                 self._cued_at, self._still, self.at_stake = t, [], True
 
-    def _turn(self, t: float, yaw: float | None) -> None:
+    def _turn(self, t: float, view: View | None, sweep: _Sweep) -> None:
         if t - self._cued_at > _RESPONSE_S:
             raise Failed("no smooth turn in time", ignored=not self._moved)
-        if yaw is None:
+        if view is None:
             return
-        complete = self._sweep.complete(yaw)
-        self._moved = self._moved or abs(self._sweep.reach) > _FRONT
-        if self._sweep.reach < -0.75 * _TURN:
+        self._moved = self._moved or abs(sweep.reach) > _FRONT
+        if sweep.reach < -0.75 * _TURN:
             raise Failed("you turned the other way")
-        if self._sweep.reach > _FRONT and t - self._cued_at < _REFLEX_S:
+        if sweep.reach > _FRONT and t - self._cued_at < _REFLEX_S:
             raise Failed("you turned before the prompt")
-        if complete:
+        if sweep.ends_at(view):
             self._turns += 1
             self.cue, self._cued_at, self.done = "front", t, self._turns == _TURNS
 
@@ -115,10 +134,13 @@ class FreeTurn:
         self._sweeps: dict[int, _Sweep] = {}
         self._left_to_do = {1, -1}
 
-    def step(self, t: float, yaw: float | None) -> None:
-        if yaw is None:
+    def step(self, t: float, view: View | None) -> None:
+        if view is None:
             return
-        if abs(yaw) < _FRONT / 2 or (not self._sweeps and abs(yaw) < _FRONT):
-            self._sweeps = {side: _Sweep(yaw, side) for side in self._left_to_do}
-        self._left_to_do -= {side for side, sweep in self._sweeps.items() if sweep.complete(yaw) and yaw * side > _TURN}
+        if abs(view.yaw) < _FRONT / 2 or (not self._sweeps and abs(view.yaw) < _FRONT):
+            self._sweeps = {side: _Sweep(view, view.yaw, side) for side in self._left_to_do}
+        for side, sweep in self._sweeps.items():
+            sweep.follow(view)
+            if side in self._left_to_do and view.yaw * side > _TURN and sweep.ends_at(view):
+                self._left_to_do.remove(side)
         self.done = not self._left_to_do

@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from knownface.arrays import Image
 from knownface.events import Event
 from knownface.pipeline import Pipeline, match_event
 from knownface.proof.attempt import Attempt
@@ -15,6 +16,7 @@ from knownface.tracks import Track
 
 _TEXTS = {"front": "Look at the camera", "left": "Turn your head left", "right": "Turn your head right"}
 _RETRY_S = 1.0
+_SHARE_S = 6.0
 ARRIVAL_S = 20.0  # how long after arriving, or pressing the button, someone is asked
 
 
@@ -29,6 +31,7 @@ class Demand:
     track: int | None = None  # or any track with that name
     events: list[Event] = field(default_factory=list)
     refusal: str | None = None
+    resume_at: float = -math.inf
     on_end: Callable[["Demand"], None] = lambda _: None
 
     @property
@@ -43,7 +46,7 @@ class Prover:
         self._cooldown = cooldown
         self._chance = chance or random.SystemRandom()
         self._running: tuple[Demand, Attempt] | None = None
-        self._rest_until = -math.inf
+        self._rest_until = self._began_at = -math.inf
 
     @property
     def cue(self) -> str | None:
@@ -56,40 +59,48 @@ class Prover:
             demand.refusal = "the paper profile never verifies anyone"
             demand.on_end(demand)
 
-    def step(self, t: float) -> list[Event]:
+    def step(self, frame: Image | None, t: float) -> list[Event]:
         """Call after every step of the pipeline, and also when no frame came."""
         events: list[Event] = []
         alive = {track.id for track in self._pipeline.tracks}
         if self._running:
-            events += self._advance(*self._running, t)
+            events += self._advance(*self._running, frame, t)
         for demand in list(self.demands):
             if not (self._running and self._running[0] is demand):
                 if t > demand.until or (demand.track is not None and demand.track not in alive):
                     self._end(demand, demand.refusal or "not recognised in time")
-                elif t >= self._rest_until and (track := self._track_for(demand)):
+                elif t >= max(self._rest_until, demand.resume_at) and (track := self._track_for(demand, t)):
                     events += self._begin(demand, track, t)
         return events
 
-    def _track_for(self, demand: Demand) -> Track | None:
+    def _track_for(self, demand: Demand, t: float) -> Track | None:
         if self._running:
             running, attempt = self._running
-            # Someone who waits for an answer comes before an attempt that nobody has yet been asked to move for.
-            if attempt.movement.at_stake or running.nonce or not demand.nonce:
+            # Until a turn has been asked for, an attempt gives way to a login, or to the next person after a while.
+            if attempt.movement.at_stake or running.nonce or not (demand.nonce or t - self._began_at > _SHARE_S):
                 return None
-        named = (t for t in self._pipeline.tracks if t.named and t.person and t.person.id == demand.person)
+        named = (n for n in self._pipeline.tracks if n.named and n.person and n.person.id == demand.person)
         return next((track for track in named if demand.track in (None, track.id)), None)
 
     def _begin(self, demand: Demand, track: Track, t: float) -> list[Event]:
         if demand.mode == "challenge" and (wait_s := math.ceil(self._cooldown.remaining_s(demand.person, t))):
             events = _say(demand, track, "wait", f"Too many failed tries. Try again in {wait_s} s")
-            self._end(demand, "too many failed tries")
+            if demand.nonce:
+                self._end(demand, "too many failed tries")
+            else:  # if they stay, ask when the wait is over
+                demand.refusal, demand.resume_at, demand.until = (
+                    "too many failed tries",
+                    t + wait_s,
+                    t + wait_s + ARRIVAL_S,
+                )
             return events
         self._stop()
         self._running = demand, Attempt(track, Challenge(self._chance) if demand.mode == "challenge" else FreeTurn())
-        track.watched = True
+        track.watched, self._began_at = True, t
+        self.demands.sort(key=lambda other: other is demand)  # to the back of the queue
         return _say(demand, track, self.cue, _TEXTS[self.cue]) if self.cue else []
 
-    def _advance(self, demand: Demand, attempt: Attempt, t: float) -> list[Event]:
+    def _advance(self, demand: Demand, attempt: Attempt, frame: Image | None, t: float) -> list[Event]:
         track, movement = attempt.track, attempt.movement
         cue, at_stake = movement.cue, movement.at_stake
         try:
@@ -97,7 +108,7 @@ class Prover:
                 raise Failed("your face went out of view")
             if t > demand.until and (demand.nonce or not at_stake):
                 raise Failed("out of time" if at_stake else "not recognised clearly enough", ignored=True)
-            match = attempt.step(t, self._pipeline.recogniser)
+            match = attempt.step(frame, t, self._pipeline.recogniser)
         except Failed as failure:
             self._stop()
             self._rest_until, demand.refusal = t + _RETRY_S * at_stake, str(failure)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from knownface.requests import Change, Message, PersonId, Request, Role, Text
+from knownface.requests import Change, Message, PersonId, Remove, Request, Role, Text
 from knownface.settings import PaperSettings, Profile
 
 FRESH_S = 30.0
@@ -51,6 +51,10 @@ class PersonRecord(Message, frozen=True):
 
     person: PersonId
     changes: Annotated[list[tuple[Version, Change]], Meta(min_length=1, max_length=64)]
+
+    @property
+    def removes(self) -> bool:
+        return any(isinstance(change, Remove) for _, change in self.changes)
 
 
 class Roster(Message, frozen=True):

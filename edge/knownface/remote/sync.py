@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from knownface import requests
 from knownface.errors import RefusedError
 from knownface.gallery import changes
 from knownface.gallery.records import Gallery, Ledger
@@ -25,7 +24,7 @@ class Delivery:
 
     @property
     def removes(self) -> bool:
-        return any(isinstance(change, requests.Remove) for _, change in self.record.changes)
+        return self.record.removes
 
 
 class Sync:

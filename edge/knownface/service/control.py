@@ -23,6 +23,7 @@ class ControlServer:
         self._path = path
         self._serve = serve
         self._users: list[int] = []  # one entry for each open connection
+        self._closed = threading.Event()
         if is_running(path):
             raise RefusedError(f"a daemon is already running at {path}; stop it, or use another KNOWNFACE_HOME")
         self._listener = socket.socket(socket.AF_UNIX)
@@ -37,6 +38,7 @@ class ControlServer:
         threading.Thread(target=self._accept, name="control", daemon=True).start()
 
     def close(self) -> None:
+        self._closed.set()
         with suppress(OSError):
             Path(self._path).unlink()
         with suppress(OSError):
@@ -44,13 +46,16 @@ class ControlServer:
         self._listener.close()
 
     def _accept(self) -> None:
-        with suppress(OSError):
-            while True:
+        while not self._closed.is_set():
+            try:
                 connection, _ = self._listener.accept()
-                uid = client.peer_uid(connection)
-                if self._users.count(uid) >= _MAX_CONNECTIONS_A_USER:
-                    connection.close()
-                    continue
+            except OSError:  # out of descriptors for the moment, or closed
+                self._closed.wait(0.1)
+                continue
+            uid = client.peer_uid(connection)
+            if self._users.count(uid) >= _MAX_CONNECTIONS_A_USER:
+                connection.close()
+            else:
                 self._users.append(uid)
                 threading.Thread(target=self._answer, args=(connection, uid), daemon=True).start()
 

@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 
 _TICK_S = 0.25  # the longest wait for a frame, and how often the gallery is checked
 _STUCK_S = 30.0
+_RETRY_S = 5.0
 
 Report = dict[str, Any]
 
@@ -60,7 +61,7 @@ class Daemon:
         self.started_at = clock()
         self._source = source
         self._sequence = itertools.count(1)
-        self._checked_at = -math.inf
+        self._checked_at = self._loaded_at = -math.inf
         self._gallery_fault: str | None = None
         self._loaded: object = None
         self._patient = True
@@ -123,9 +124,9 @@ class Daemon:
 
     def _reload(self, t: float) -> None:
         version = self.store.file.stamp(), stamp(self.store.home.config)
-        if version == self._loaded:
+        if version == self._loaded and not (self._gallery_fault and t - self._loaded_at > _RETRY_S):
             return
-        self._loaded = version
+        self._loaded, self._loaded_at = version, t
         self._load(t)
         release_idle_pages()
 

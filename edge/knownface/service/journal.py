@@ -2,11 +2,12 @@
 
 import threading
 import time
+from collections import Counter
 from pathlib import Path
 
 import msgspec
 
-from knownface.errors import StorageError
+from knownface.errors import DamagedError, StorageError
 from knownface.files import Record
 
 MAX_ENTRIES = 2000
@@ -34,16 +35,26 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self._file = journal_file(folder)
-        self.pages = self._file.read()
+        try:
+            self.pages = self._file.read()
+        except DamagedError:  # a log is no reason to keep a door shut, so set it aside for whoever can read it
+            self._file.path.replace(folder / "journal.damaged")
+            self.pages = Pages([Entry(int(time.time()), "fault", None, "the log before this was damaged")])
         self.fault: str | None = None
+        self._lock = threading.Lock()
         self._dirty = threading.Event()
-        self._closed = self._unsaved = False
+        self._closed, self._unsaved = False, bool(self.pages.entries) and not self._file.path.exists()
         self._thread = threading.Thread(target=self._run, name="journal", daemon=True)
         self._thread.start()
 
     def add(self, what: str, person: str | None, detail: str) -> None:
-        self.pages.entries.append(Entry(int(time.time()), what, person, detail))
-        del self.pages.entries[:-MAX_ENTRIES]
+        """When it is full, the oldest of the commonest kind goes, so that a flood of one cannot push out the rest."""
+        with self._lock:
+            entries = self.pages.entries
+            entries.append(Entry(int(time.time()), what, person, detail))
+            if len(entries) > MAX_ENTRIES:
+                ((commonest, _),) = Counter(entry.what for entry in entries).most_common(1)
+                entries.remove(next(entry for entry in entries if entry.what == commonest))
         self.save()
 
     def save(self) -> None:

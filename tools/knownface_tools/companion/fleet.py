@@ -8,9 +8,8 @@ from pathlib import Path
 
 from knownface import requests
 from knownface.errors import KnownfaceError, RefusedError, UnreachableError
-from knownface.gallery.records import new_id
 from knownface.remote.envelope import Identity
-from knownface.remote.messages import PersonRecord
+from knownface.remote.messages import PersonRecord, inbox
 from knownface.requests import Change, Progress, Request
 from knownface.settings import Settings
 from knownface_tools.companion import outbox
@@ -90,15 +89,17 @@ class Fleet:
 
     def change(self, changes: Sequence[Change]) -> list[list[Outcome]]:
         self._require_admin()
-        posted: list[dict[str, tuple[str, int] | RefusedError]] = []
         with self._file.edit() as state:
             self._settle(state)
-            for change in changes:
-                posted.append(self._post(state, change))
+            posted = [outbox.post(state, list(self.links), change) for change in changes]
+            for change, row in zip(changes, posted, strict=True):
+                if self._everywhere and isinstance(change, requests.Remove):  # also from devices that are paired later
+                    ids = {person for at in row.values() if isinstance(at, list) for person, _ in at}
+                    state.removed.setdefault("all", set()).update(ids)
         self.state = state
         self._resend()
-        sent = [(self.links[device], at) for row in posted for device, at in row.items() if isinstance(at, tuple)]
-        self._wait(lambda: all(link.offline or _acknowledged(link, *at) for link, at in sent), self._timeout_s, True)
+        sent = [(self.links[device], at) for row in posted for device, at in row.items() if isinstance(at, list)]
+        self._wait(lambda: all(link.offline or _acknowledged(link, at) for link, at in sent), self._timeout_s, True)
         self.settle()
         return [[self._outcome(device, at) for device, at in row.items()] for row in posted]
 
@@ -125,33 +126,20 @@ class Fleet:
     def _settle(self, state: Companion) -> bool:
         return sum(outbox.settle(state, device, link.roster) for device, link in self.links.items() if link.roster) > 0
 
-    def _post(self, state: Companion, change: Change) -> dict[str, tuple[str, int] | RefusedError]:
-        row: dict[str, tuple[str, int] | RefusedError] = {}
-        fresh_id = new_id()
-        for device in self.links:
-            try:
-                row[device] = person, _ = outbox.post(state, device, change, fresh_id)
-                if self._everywhere and isinstance(change, requests.Remove):
-                    state.removed.setdefault("all", set()).add(person)
-            except RefusedError as error:
-                row[device] = error
-        sent = {device: at for device, at in row.items() if isinstance(at, tuple)}
-        # A person need not be on every device of a fleet. But one that has never reported may have them.
-        if sent and isinstance(change, requests.Remove):
-            return {device: at for device, at in row.items() if device in sent or not state.devices[device].roster}
-        return row
-
     def _resend(self) -> None:
         state = self._file.read()  # another command may have queued a removal, which an older record must not replace
         for link in self._admin:
             for person, changes in state.devices[link.device].pending.items():
-                link.send(PersonRecord(person, changes), "record", self._identity.id, person, retain=True)
+                record, place = PersonRecord(person, changes), ("record", self._identity.id, person)
+                if record.removes:  # on a topic of its own, where no replay of an older record can displace it
+                    link.broker.publish(inbox(link.device, *place), b"", retain=True)
+                link.send(record, *place, *["gone"] * record.removes, retain=True)
 
-    def _outcome(self, device: str, at: tuple[str, int] | RefusedError) -> Outcome:
+    def _outcome(self, device: str, at: list[outbox.Posted] | RefusedError) -> Outcome:
         if isinstance(at, RefusedError):
             return Outcome(device, error=at)
-        link, (person, _) = self.links[device], at
-        if not (link.roster and _acknowledged(link, *at)):
+        link, (person, _) = self.links[device], at[0]
+        if not (link.roster and _acknowledged(link, at)):
             why = "offline, so not done yet" if link.offline else "no acknowledgement, so it may not be done yet"
             advice = "the change waits on the broker until the device takes it; see: knownface devices"
             return Outcome(device, error=UnreachableError(f"{why}; {advice}"))
@@ -178,5 +166,6 @@ class Fleet:
                     deadline = min(time.monotonic() + timeout_s, start + 10 * timeout_s)
 
 
-def _acknowledged(link: Link, person: str, version: int) -> bool:
-    return link.roster is not None and link.roster.versions.get(person, (0, True))[0] >= version
+def _acknowledged(link: Link, posted: list[outbox.Posted]) -> bool:
+    versions = link.roster.versions if link.roster else {}
+    return all(versions.get(person, (0, True))[0] >= version for person, version in posted)

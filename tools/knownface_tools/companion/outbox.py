@@ -1,6 +1,7 @@
 """Changes wait here, a list for each person on each device, until the device's roster acknowledges them."""
 
 import time
+from collections.abc import Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -16,6 +17,8 @@ from knownface_tools.companion.state import Companion, Peer
 
 _MAX_WAITING = 64
 
+Posted = tuple[str, int]  # a person's id, and the version of the change
+
 
 def people_of(peer: Peer) -> dict[str, str]:
     """Names by id, as they will be once the device has caught up."""
@@ -27,36 +30,58 @@ def people_of(peer: Peer) -> dict[str, str]:
             elif isinstance(change, requests.Rename):
                 people[person] = change.name
             elif isinstance(change, requests.Enroll | requests.Restore):
-                people.setdefault(person, change.name if isinstance(change, requests.Enroll) else change.person.name)
+                people.setdefault(person, _subject(change))
     return people
 
 
-def post(state: Companion, device: str, change: Change, fresh_id: str | None = None) -> tuple[str, int]:
-    """Address a change to one person by id, and queue it. Gives the id and the version."""
-    peer = state.devices[device]
+def post(state: Companion, devices: Sequence[str], change: Change) -> dict[str, list[Posted] | RefusedError]:
+    """Address a change by id, and queue it for each device."""
+    who = _subject(change)
+    found = {device: _find(state, device, who) for device in devices}
+    if isinstance(change, requests.Remove):
+        # A device that does not list them may yet be sent them by another companion.
+        elsewhere = sorted({person for ids in found.values() for person in ids})
+        found = {device: ids or elsewhere for device, ids in found.items()}
+    row: dict[str, list[Posted] | RefusedError] = {}
+    fresh_id = new_id()
+    for device, ids in found.items():
+        try:
+            if isinstance(change, requests.Restore):
+                if change.person.id in state.removed_from(device):
+                    raise RemovedError
+                addressed: dict[str, Change] = {change.person.id: change}
+            elif isinstance(change, requests.Enroll):
+                addressed = {person: replace(change, person=person) for person in ids[:1] or [fresh_id]}
+            elif ids:
+                addressed = {person: replace(change, who=person) for person in ids}
+            else:
+                raise RefusedError(f"nobody called {who!r} is known to be enrolled; see: knownface people list")
+            row[device] = [(person, _queue(state, device, person, own)) for person, own in addressed.items()]
+        except RefusedError as error:
+            row[device] = error
+    return row
+
+
+def _subject(change: Change) -> str:
     if isinstance(change, requests.Restore):
-        person = change.person.id
-        if person in state.removed_from(device):
-            raise RemovedError
-    elif isinstance(change, requests.Enroll):
-        person = find(peer, names.clean(change.name)) or fresh_id or new_id()
-        change = replace(change, person=person)
-    elif found := find(peer, change.who):
-        person, change = found, replace(change, who=found)
-    else:
-        raise RefusedError(f"nobody called {change.who!r} is known to be enrolled; see: knownface people list")
-    return person, _queue(state, device, person, change)
+        return change.person.name
+    return names.clean(change.name) if isinstance(change, requests.Enroll) else change.who
 
 
-def find(peer: Peer, who: str) -> str | None:
-    wanted = names.key(who)
-    return next((id for id, name in people_of(peer).items() if who == id or names.key(name) == wanted), None)
+def _find(state: Companion, device: str, who: str) -> list[str]:
+    people, wanted, removed = people_of(state.devices[device]), names.key(who), state.removed_from(device)
+    ids = [person for person, name in people.items() if who == person or names.key(name) == wanted]
+    return [person for person in ids if person not in removed]
 
 
 def settle(state: Companion, device: str, roster: Roster) -> bool:
-    """Take a roster in and drop what it acknowledges. True if that queued more, such as a removal undone by a restore."""
+    """Take a roster in and drop what it acknowledges. True if that queued more to send."""
     peer = state.devices[device]
-    peer.roster = roster
+    if peer.roster and _newest(roster) < _newest(peer.roster):
+        # An old message, or a gallery put back from an old copy: either list may be the true one.
+        peer.roster = replace(peer.roster, people=roster.people | peer.roster.people)
+    else:
+        peer.roster = roster
     for person, changes in list(peer.pending.items()):
         reached = roster.versions.get(person, (0, True))[0]
         peer.pending[person] = [(version, change) for version, change in changes if version > reached]
@@ -71,6 +96,10 @@ def settle(state: Companion, device: str, roster: Roster) -> bool:
     for person in returned:
         _queue(state, device, person, requests.Remove(person))
     return bool(returned or overtaken)
+
+
+def _newest(roster: Roster) -> int:
+    return max((version for version, _ in roster.versions.values()), default=0)
 
 
 def _queue(state: Companion, device: str, person: str, change: Change) -> int:

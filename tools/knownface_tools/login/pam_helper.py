@@ -35,6 +35,9 @@ def authenticate(login: Login) -> bool:
         return False
     if is_remote(service, os.environ.get("PAM_RHOST", "")):
         return False
+    # Network services borrow the name "login" by default, so it counts only on a virtual console.
+    if service == "login" and not os.environ.get("PAM_TTY", "").removeprefix("/dev/").removeprefix("tty").isdecimal():
+        return False
     witness = open_witness(login, account)
     witness.verify(DEADLINE_S - 2, challenge=service not in _SCREENS, show=lambda text: print(text, flush=True))
     return True

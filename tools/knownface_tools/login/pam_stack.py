@@ -13,6 +13,8 @@ _BLOCK = re.compile(re.escape(_COMMENT) + r".*knownface_tools\.login\.pam_helper
 _PASSWORD = re.compile(
     r"^[ \t]*(@include\s+common-auth|-?auth\s+(include|substack)\s+\S+|-?auth\s.*pam_unix\.so)", re.MULTILINE
 )
+_REQUIRED = re.compile(r"^[ \t]*-?auth\s+(?:required|requisite)\s+\S*?(\w+)\.so", re.MULTILINE)
+_PART_OF_THE_PASSWORD = ("pam_unix", "pam_deny", "pam_permit", "pam_env", "pam_faildelay", "pam_ecryptfs")
 _SHARED = ("common-", "system-", "password-auth", "other")
 
 
@@ -37,6 +39,10 @@ def enable(pam_folder: Path, service: str, login_file: str) -> None:
     # A rule that skips over later lines would land somewhere else with ours among them.
     if re.search(r"^[ \t]*-?auth\s+\[[^]]*=\s*\d", text[: password.start()], re.MULTILINE):
         raise RefusedError(f"{path} has a rule that jumps; add the line in docs/login.md by hand, ahead of it")
+    shared = pam_folder / "common-auth"
+    later = text[password.start() :] + (shared.read_text(errors="replace") if shared.is_file() else "")
+    if skipped := [module for module in _REQUIRED.findall(later) if module not in _PART_OF_THE_PASSWORD]:
+        raise RefusedError(f"a face would skip {skipped[0]}, which {service} requires; move that ahead of the password")
     _write(path, text[: password.start()] + lines(login_file) + text[password.start() :])
 
 

@@ -35,6 +35,7 @@ class Seat:
         if locked != self._locked:
             self._locked, self._guarding = locked, False
             self._armed = self._armed and locked
+            self._occupied_at = t  # only absence from now on undoes a manual lock
         if faces is None or self._blind:
             self._blind = faces is None
             self._owner_at = self._occupied_at = self._other_since = t
