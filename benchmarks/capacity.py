@@ -6,6 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
+import knownface  # noqa: F401 (it keeps numpy to one thread, so comes before it)
+
+# isort: split
 import click
 import msgspec
 import numpy as np

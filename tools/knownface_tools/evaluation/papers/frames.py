@@ -48,5 +48,7 @@ class Frames:
             else:
                 clip = Clip(file)
                 pictures = clip.pictures(max(BUSY_GAP_S, clip.duration_s / _MAX_FRAMES))
-            self._found[key] = [face for _, picture in pictures for face in portraits(picture, detector, everyone=False)[:1]]
+            self._found[key] = [
+                face for _, picture in pictures for face in portraits(picture, detector, everyone=False)[:1]
+            ]
         return self._found[key]

@@ -16,7 +16,7 @@ from knownface.settings import GallerySettings, PaperSettings, Settings
 from knownface_tools.evaluation.dataset import Dataset
 from knownface_tools.evaluation.papers import rules
 from knownface_tools.evaluation.papers.frames import DIFFERENT_FOOTAGE, Frames
-from knownface_tools.evaluation.rates import rate, z_test
+from knownface_tools.evaluation.rates import Rate, rate, z_test
 from knownface_tools.evaluation.report import Table
 from knownface_tools.evaluation.trial import progress
 
@@ -84,11 +84,14 @@ def tables(sets: list[Dataset], frames: Frames) -> list[Table]:
         rows.append({"variant": name, "N": neurons} | _beside(_counts(results), published))
         if not changes:
             strangers = _counts(results, known=False)
-            rows.append({"variant": "basic, the stranger", "N": neurons} | _beside(strangers, _PUBLISHED_STRANGER))
+            rows.append(
+                {"variant": "basic, the stranger", "N": neurons} | _beside(strangers, _PUBLISHED_STRANGER, "S00")
+            )
     note = (
         "Frames in which fired: S10 only the right tag, S11 it and others, S01 one wrong tag, S00 none, S02 several "
-        "wrong. Up to ten people and a stranger from each set, without other-day visits. z compares the shares of "
-        f"S10. The published S10 for trimmed borders is as printed. {DIFFERENT_FOOTAGE}"
+        "wrong. Up to ten people and a stranger from each set, without other-day visits. z compares the shares that "
+        "are right: S10, or S00 for a stranger. The published S10 for trimmed borders is as printed. "
+        + DIFFERENT_FOOTAGE
     )
     return [Table("First paper: the memory alone, frame by frame", note, rows), _rules(sets, frames)]
 
@@ -100,7 +103,7 @@ def _rules(sets: list[Dataset], frames: Frames) -> Table:
             results[rule] += experiment.with_rule(rule)
     counts = {rule: _counts(results[rule]) for rule in rules.RULES}
     floats = next(iter(counts.values()))
-    rows = [{"weights": rule} | _columns(own) | {"z": _z(own, floats)} for rule, own in counts.items()]
+    rows = [{"weights": rule} | _columns(own, floats) for rule, own in counts.items()]
     note = (
         "The basic variant, with every sample learned. z compares S10 with the first row. The paper gives no figures "
         "for these: it argues against Hebb and Widrow-Hoff, and found one byte a weight too little."
@@ -121,18 +124,16 @@ def _counts(results: list[tuple[int | None, str]], known: bool = True) -> list[i
     return [counted[name] for name in OUTCOMES]
 
 
-def _columns(counts: Sequence[int]) -> dict[str, Any]:
-    return dict(zip(OUTCOMES, counts, strict=True)) | {"right": _right(counts)}
+def _right(counts: Sequence[int], right: str = "S10") -> Rate:
+    return rate(counts[OUTCOMES.index(right)], sum(counts))
 
 
-def _beside(counts: Sequence[int], published: Sequence[int]) -> dict[str, Any]:
-    printed = f"{' '.join(map(str, published))} ({_right(published)})"
-    return _columns(counts) | {"published": printed, "z": _z(counts, published)}
+def _columns(counts: Sequence[int], other: Sequence[int], right: str = "S10") -> dict[str, Any]:
+    own = _right(counts, right)
+    shares = {"right": f"{own.share:.1%}" if own.of else "-", "z": round(z_test(own, _right(other, right)), 2)}
+    return dict(zip(OUTCOMES, counts, strict=True)) | shares
 
 
-def _right(counts: Sequence[int]) -> str:
-    return f"{counts[0] / sum(counts):.1%}" if any(counts) else "-"
-
-
-def _z(a: Sequence[int], b: Sequence[int]) -> float:
-    return round(z_test(rate(a[0], sum(a)), rate(b[0], sum(b))), 2)
+def _beside(counts: Sequence[int], published: Sequence[int], right: str = "S10") -> dict[str, Any]:
+    printed = f"{' '.join(map(str, published))} ({_right(published, right).share:.1%})"
+    return _columns(counts, published, right) | {"published": printed}
