@@ -59,6 +59,13 @@ def test_clips_as_phones_save_them(clips, tmp_path):
     assert len(list(Clip(tmp_path / "trimmed.mp4").pictures())) == 10
 
 
+def test_long_sound_and_oblong_pixels_change_nothing(clips, tmp_path):
+    ffmpeg("-i", clips.visit[5], "-f", "lavfi", "-i", "sine=d=4", "-vf", "scale=320:120,setsar=1/2", tmp_path / "a.mkv")
+    pictures = [fit(picture) for _, picture in Clip(tmp_path / "a.mkv").pictures()]
+    assert len(pictures) == 30
+    assert np.abs(pictures[0] - next(Clip(clips.visit[5]).pictures())[1].astype(int)).mean() < 5
+
+
 def test_the_webcam_is_found_among_codec_and_metadata_nodes(tmp_path):
     (tmp_path / "class").mkdir()
     for name, bus, index in (("video0", "platform", 0), ("video3", "usb1", 1), ("video2", "usb1", 0)):

@@ -139,12 +139,15 @@ def test_a_device_that_was_off_catches_up_and_a_removal_outlasts_an_old_gallery(
     for command in (
         ("enroll", "Five", clips.enroll[5]),
         ("people", "rename", "Five", "Cinq"),
+        ("enroll", "Alias", clips.visit[5]),
         ("people", "remove", "Local", "-y"),
     ):
         assert "offline, so not done yet" in laptop.fails(*DOOR, *command)
-    assert [(row["online"], row["behind"]) for row in laptop.json("devices")] == [(False, 2)]
+    assert [(row["online"], row["behind"]) for row in laptop.json("devices")] == [(False, 3)]
     with site.running():
-        until(lambda: site.device.names() == ["Cinq"] and laptop.json("devices")[0]["behind"] == 0)
+        (row,) = until(lambda: [row for row in laptop.json("devices") if not row["behind"]])
+    assert site.device.names() == ["Cinq"]
+    assert row["refused"][0].startswith("Alias")
     (site.device.home / "gallery.bin").write_bytes(old)
     with site.running():
         until(lambda: site.device.names() == [])

@@ -80,6 +80,10 @@ def test_footage_of_two_people_is_refused_unless_one_is_plainly_meant(cli, clips
     assert named(cli.identify(clips.visit[5], clips.visit[22])) == ["Five"]
 
 
+def test_someone_who_posed_beside_the_subject_might_be_meant(cli, footage):
+    assert "more than one person" in cli.fails("enroll", "Either", footage / "together/both.mp4")
+
+
 def test_a_face_has_one_name_and_a_name_one_face(enrolled, clips):
     assert "already enrolled as 'Five'" in enrolled.fails("enroll", "Alias", clips.visit[5])
     assert "does not look like" in enrolled.fails("enroll", "Five", clips.visit[30])

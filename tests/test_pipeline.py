@@ -99,8 +99,9 @@ def test_a_still_noisy_room_is_hardly_searched_yet_a_newcomer_is_named_at_once(p
     assert play(pipeline, visit(5), start)[0][0] - start <= 0.4
 
 
-def test_an_infrared_cameras_dark_frames_are_not_absence(pipeline):
-    frames = [frame if n % 2 else frame // 16 for n, frame in enumerate(visit(5, 6))]
+@pytest.mark.parametrize(("dark_first", "darkness"), [(0, 16), (1, 16), (1, 255)])
+def test_an_infrared_cameras_dark_frames_are_not_absence(pipeline, dark_first, darkness):
+    frames = [frame if n % 2 == dark_first else frame // darkness for n, frame in enumerate(visit(5, 6))]
     assert story(play(pipeline, frames)) == ["arrived Five"]
 
 

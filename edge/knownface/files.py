@@ -39,7 +39,8 @@ def write_atomically(path: Path, *parts: bytes, mode: int = 0o600) -> None:
     except OSError as error:
         with suppress(OSError):
             draft.unlink()
-        raise StorageError(f"cannot write {path}: {error.strerror}; free some space or check the disk") from None
+        fix = "check its folder" if isinstance(error, FileNotFoundError | PermissionError) else "check the disk"
+        raise StorageError(f"cannot write {path}: {error.strerror}; {fix}") from None
 
 
 @contextmanager

@@ -51,6 +51,8 @@ class Pipeline:
         """How long until a frame is worth anything, so that a source need not even convert the ones before."""
         eager = any(track.in_view and track.usable and track.wants_encoding(t) for track in self.tracks)
         gap_s = BUSY_GAP_S if eager else _CALM_GAP_S if self.tracks else _EMPTY_GAP_S
+        if self._scene.is_dim and not self.tracks:
+            gap_s = BUSY_GAP_S  # or we might fall into step with an infrared camera's dark frames
         return 0.0 if self._exhaustive else max(0.0, self._seen_at + gap_s - t)
 
     def step(self, frame: Image, t: float) -> list[Event]:

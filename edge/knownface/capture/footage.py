@@ -1,26 +1,36 @@
 """Clips, photos and folders of them, read at their own size."""
 
 import math
+import re
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from knownface.arrays import Image
+from knownface.capture.frame import square_pixels
 from knownface.errors import FootageError
 
 PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
+_CLIP_SUFFIXES = frozenset({".avi", ".mkv", ".mov", ".mp4", ".webm"})
 MAX_MEGAPIXELS = 220
 _PHOTO_SIDE_PX = 960  # at least this is kept: six frames across, which is enough for a group photo
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 def is_photo(path: Path) -> bool:
-    return path.suffix.lower() in PHOTO_SUFFIXES
+    if path.suffix.lower() in PHOTO_SUFFIXES | _CLIP_SUFFIXES or not path.is_file():
+        return path.suffix.lower() in PHOTO_SUFFIXES
+    from PIL import Image as Pillow
+
+    with suppress(OSError, ValueError, Pillow.DecompressionBombError), Pillow.open(path) as picture:
+        return picture.format != "MPEG" and not (picture.format == "GIF" and getattr(picture, "is_animated", False))
+    return False
 
 
 def visible(folder: Path) -> list[Path]:
@@ -93,7 +103,7 @@ class Clip:
                 count, self.end_s = count + 1, t + 1 / self.fps
                 if t >= due and not rest_s(t) and (read := self._video.retrieve())[0]:
                     due = t + gap_s
-                    yield t, read[1]
+                    yield t, square_pixels(self._video, read[1])
         finally:
             self._video.release()
         if count == 0 or self._cut_short(count, t):
@@ -105,13 +115,21 @@ class Clip:
         with self._path.open("rb") as file:
             name = name if name.encode(errors="ignore").decode() == name else f"/dev/fd/{file.fileno()}"
             video = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1, *options])
-        if not video.isOpened():
+        # FFmpeg would play a text file as a scrolling terminal.
+        if not video.isOpened() or video.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"ansi"):
             raise FootageError(f"{self._path}: not a video or photo, or cut short; copy or export it again")
         return video
 
     def _cut_short(self, count: int, last_t: float) -> bool:
-        expected = 0.9 * self._declared - 2  # some containers only estimate their length
+        expected = 0.95 * self._declared - 1
         if count >= expected or last_t * self.fps >= expected:
+            return False
+        # Only MP4 and AVI count their frames. The others give a length, which may be that of their sound.
+        with self._path.open("rb") as file:
+            head = file.read(128)
+        if matroska := re.search(rb"\x18\x53\x80\x67\x01\0(.{6})", head, re.DOTALL):  # the size of its one segment
+            return matroska.end() + int.from_bytes(matroska[1]) > self._path.stat().st_size
+        if head[4:8] not in (b"ftyp", b"moov") and not head.startswith(b"RIFF"):
             return False
         # A clip trimmed on a phone declares frames that it holds but does not show.
         packets = self._open(cv2.CAP_PROP_FORMAT, -1)

@@ -1,5 +1,7 @@
 """Bring any picture to 160x120 without stretching it."""
 
+import math
+
 import cv2
 
 from knownface.arrays import Image
@@ -32,6 +34,15 @@ def turn(picture: Image, rotation: int) -> Image:
 
 def fit_camera(picture: Image, camera: CameraSettings) -> Image:
     return fit(picture, camera.rotation, camera.zoom)
+
+
+def square_pixels(video: cv2.VideoCapture, picture: Image) -> Image:
+    """Recorders and older cameras store pixels that are wider or narrower than they are high."""
+    shape = video.get(cv2.CAP_PROP_SAR_NUM), video.get(cv2.CAP_PROP_SAR_DEN)
+    if min(shape) <= 0 or not 0.02 < abs(math.log(shape[0] / shape[1])) < 1.5:
+        return picture
+    ratio = (shape[0] / shape[1]) ** (-1 if video.get(cv2.CAP_PROP_ORIENTATION_META) % 180 else 1)
+    return cv2.resize(picture, None, fx=max(ratio, 1), fy=max(1 / ratio, 1))
 
 
 def resize(picture: Image, width: int, height: int) -> Image:

@@ -44,7 +44,9 @@ def _load(name: str) -> Any:
     try:
         return importlib.import_module(name)
     except (ImportError, ValueError) as error:  # ValueError: apt's build, under a numpy that it was not made for
-        raise CameraError("missing", f"{name} does not load ({error}); run the installer again") from None
+        raise CameraError(
+            "missing", f"{name} does not load ({error}); on a Pi, run firmware_config/install.sh"
+        ) from None
 
 
 def _tuning(picamera2: Any, name: str) -> Any:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import cv2
 
 from knownface.arrays import Image
-from knownface.capture.frame import FPS, HEIGHT, WIDTH
+from knownface.capture.frame import FPS, HEIGHT, WIDTH, square_pixels
 from knownface.errors import CameraError
 
 _TIMEOUT_MS = 5000
@@ -32,7 +32,7 @@ class _Capture:
         ok, picture = self._video.retrieve()
         if not ok:
             raise CameraError("stalled", f"{self._name} sends frames that cannot be decoded; check its format")
-        return picture
+        return square_pixels(self._video, picture)
 
     def skip(self) -> None:
         if not self._video.grab():

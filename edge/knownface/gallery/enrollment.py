@@ -25,6 +25,7 @@ SOMEONE_ELSE = "someone else's face"
 
 _PICTURES_A_CLIP = 150
 _MAX_VIEWS = 1500
+_EQUAL = 0.7  # of the largest face's area
 _RIVAL = 0.4  # a second person who is this prominent might be the one who is meant
 
 
@@ -43,21 +44,26 @@ class Collector:
         self._eyes = eyes
         self._recipe = recipe
         self._pictures = 0
+        self._unjudged = 0.0  # the prominence of unusable faces that were seen beside another
+        self._filmed: set[str] = set()
         self.views: list[View] = []
         self.skipped: Counter[tuple[str, str]] = Counter()  # by file and reason
 
     def add(self, picture: Image, file: str, t: float | None = None) -> View | str:
         """Gives the largest face's view, or why there is none."""
         self._pictures += 1
+        if t is not None:
+            self._filmed.add(file)
         found = portraits(picture, self._eyes.detector, everyone=False)
         outcomes: list[View | str] = []
         for portrait in found:
             flaw = quality.flaw(portrait.face) or quality.blur(portrait.frame, portrait.face)
             template = None if flaw else self._eyes.encoder.encode(portrait.frame, portrait.face)
+            prominence = (portrait.original.width / found[0].original.width) ** 2
             if template is None:
                 outcomes.append(flaw or quality.UNCLEAR)
+                self._unjudged += prominence * (len(found) > 1)
             else:
-                prominence = (portrait.original.width / found[0].original.width) ** 2
                 outcomes.append(View(template, portrait.face, self._pictures, prominence, file, t))
         # While the main face is unusable, a bystander's must not stand in for it.
         if not outcomes or isinstance(outcomes[0], str):
@@ -100,7 +106,7 @@ class Collector:
     def notes(self) -> list[str]:
         """What was skipped, and why."""
         return [
-            f"skipped {f'{count} frames of ' if count > 1 else ''}{file}: {reason}"
+            f"skipped {_part(count) if file in self._filmed else ''}{file}: {reason}"
             for (file, reason), count in self.skipped.items()
         ]
 
@@ -125,7 +131,11 @@ class Collector:
             if label != subject or own.setdefault(view.picture, view) is not view:
                 doubled += view.prominence * (label == subject)
                 self.skipped[view.file, SOMEONE_ELSE] += 1
-        if max(doubled, weights[rivals[0]] if rivals else 0) > _RIVAL * (weights[subject] - doubled):
+        # In a clip, someone who poses beside the subject may be meant, however soon they leave.
+        equals = sum(_EQUAL < view.prominence < 1 for view in self.views if view.t is not None)
+        if equals >= 3 or max(doubled, self._unjudged + (weights[rivals[0]] if rivals else 0)) > _RIVAL * (
+            weights[subject] - doubled
+        ):
             raise RefusedError(
                 "the footage shows more than one person, and it is not clear which is meant; "
                 "use footage of that person alone"
@@ -139,6 +149,10 @@ class Collector:
         visits = branches(spanning_tree(points), limits.same_visit)
         means = unit(np.array([points[visits == visit].mean(axis=0) for visit in range(visits.max() + 1)]))
         return np.asarray(branches(spanning_tree(means), limits.same_person - limits.margin)[visits])
+
+
+def _part(frames: int) -> str:
+    return f"{frames} frames of " if frames > 1 else "1 frame of "
 
 
 def _origin(view: View) -> str:

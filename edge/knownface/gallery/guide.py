@@ -24,6 +24,7 @@ _HINTS = {
     quality.CUT_OFF: "Move to the middle of the picture",
     quality.UNCLEAR: "Hold still, with light on your face",
 }
+_UNFINISHED = "Done, but with too little turning. Enroll again to add more"
 _TURN, _NOD = 0.13, 0.03
 _VIEWS_A_POSE = 3
 _GAP_S = 0.09
@@ -52,7 +53,8 @@ class Guide:
         if isinstance(view, View):
             self._count(view)
             self._waited_s[self._wanted() or "front"] += min(t - self._last_at, 0.5)
-            self._hint = _POSES.get(self._wanted() or "", "Done")
+            covered = all(self._seen[pose] >= _VIEWS_A_POSE for pose in ("front", "left", "right"))
+            self._hint = _POSES.get(self._wanted() or "", "Done" if covered else _UNFINISHED)
         else:
             self._hint = _HINTS[view]
         if cv2.mean(frame[view.face.box()] if isinstance(view, View) else frame)[1] < _DARK:

@@ -13,6 +13,7 @@ from knownface.vision.face import Face
 _CELL_PX = 8
 _CHANGED = 8  # grey levels; a cell averages 64 pixels, which leaves sensor noise far below this
 _CUT = 16  # grey levels, on average over the cells
+_DIM = 40  # mean grey level
 _BLINK_S = 0.25
 
 
@@ -36,6 +37,10 @@ class Scene:
             self._examined = self._searched = grey
         self._cells, self._light, self._light_at = grey, light, t
         return True
+
+    @property
+    def is_dim(self) -> bool:
+        return self._light < _DIM
 
     def changed(self, beside: Iterable[Face] = ()) -> bool:
         """Whether anything has changed since the last search of the whole frame, apart from these faces."""

@@ -1,6 +1,7 @@
 """backup and restore."""
 
 import os
+import sys
 from pathlib import Path
 
 import click
@@ -14,6 +15,8 @@ from knownface_tools.cli.output import PATH
 
 def _passphrase(confirm: bool) -> str:
     given = os.environ.get("KNOWNFACE_PASSPHRASE")
+    if not (given or sys.stdin.isatty()):
+        raise RefusedError("there is no terminal at which to ask for the passphrase; set KNOWNFACE_PASSPHRASE")
     return given or str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=confirm, err=True))
 
 

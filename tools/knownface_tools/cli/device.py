@@ -11,7 +11,7 @@ import msgspec
 from knownface import requests
 from knownface.errors import RefusedError
 from knownface.events import Event
-from knownface.home import home_folder
+from knownface.home import companion_folder, home_folder
 from knownface.service import control
 from knownface.service.socket_path import socket_path
 from knownface_tools.cli import output
@@ -48,6 +48,8 @@ def watch(as_json: bool) -> None:
             reply = _ask(requests.Events(reply["boot"], reply["after"]))[0].result()
             for event in reply["events"]:
                 _print_event(event, as_json)
+    if not (output.devices() or (companion_folder() / "companion.bin").exists()):
+        raise RefusedError("no daemon runs here and no device is paired; start knownfaced, or run: knownface pair")
     from knownface.service.publisher import topic
     from knownface_tools.cli.remote import fleet
 

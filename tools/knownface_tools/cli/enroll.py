@@ -1,5 +1,6 @@
 """enroll."""
 
+import os
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -48,6 +49,8 @@ def enroll(
         raise click.UsageError("give only one of: paths, --source, --at-device")
     target = output.target()
     if name is not None:
+        if Path(name).suffix and os.path.isfile(name):
+            raise RefusedError(f"{name} is a file; put the person's name first: knownface enroll NAME {name}")
         name = names.clean(name)
         if isinstance(target, Local):  # before anyone has posed for nothing
             changes.check_room(target.store.read(), target.store, name)

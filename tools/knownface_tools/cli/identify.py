@@ -31,6 +31,8 @@ def identify(
     paths: tuple[str, ...], as_json: bool, proof: ProofMode | None, annotate: Path | None, timeline: Path | None
 ) -> None:
     """Say who is in clips, photos or folders. Each file starts afresh."""
+    if any("://" in source for source in paths):
+        raise RefusedError("identify reads files; for a stream use: knownfaced --source URL")
     store = Store(Home.open())
     settings = store.home.settings
     if proof and not store.recipe.can_verify:
@@ -58,12 +60,12 @@ def identify(
 
 
 def _play(player: Player, file: Path, origin: dict[str, str], as_json: bool, every_picture: bool) -> Iterator[Moment]:
-    label, quiet = origin.get("file", origin["source"]), True
+    label, quiet, too_far = origin.get("file", origin["source"]), True, False
     with closing(tqdm(unit="s of video", disable=None, leave=False, delay=2, bar_format="{n:.0f} {unit}")) as bar:
         for moment in player.play(file, every_picture):
             bar.update(moment.t - bar.n)
             for event in moment.events:
-                quiet = False
+                quiet, too_far = False, too_far or event.prompt == "closer"
                 bar.clear()
                 if as_json:
                     output.print_json(msgspec.to_builtins(event) | origin | {"t": round(moment.t, 3)})
@@ -72,6 +74,10 @@ def _play(player: Player, file: Path, origin: dict[str, str], as_json: bool, eve
                 elif event.type != "left":
                     click.echo(f"{label}  {event.describe()}")
             yield moment
+    if too_far:
+        output.note(f"{label}: a face is too small at 160x120; crop the clip, or set camera.zoom")
+    if quiet and is_photo(file) and "file" not in origin:
+        raise FootageError(f"{label}: no usable face; use a clear, close view from the front")
     if quiet:
         output.note(f"{label}: no usable face")
 
@@ -82,5 +88,7 @@ def _check_outputs(files: list[Path], annotate: Path | None, timeline: Path | No
     for path, suffix in ((annotate, ".mp4"), (timeline, ".csv")):
         if path and path.suffix.lower() != suffix:
             raise click.UsageError(f"{path} must end in {suffix}")
+        if path and not path.parent.is_dir():
+            raise RefusedError(f"there is no folder {path.parent} to write {path.name} in; make it first")
         if path and path.exists() and any(file.exists() and path.samefile(file) for file in files):
             raise RefusedError(f"{path} is one of the inputs; choose another name for the output")

@@ -95,7 +95,7 @@ def _exit_status(context: click.Context, /, _result: object, **_options: object)
 
 
 def _invoke(command: click.Command) -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         command.main()
@@ -113,6 +113,8 @@ def main() -> None:
 
 
 def daemon_main() -> None:
-    from knownface_tools.cli.run import run
-
+    try:
+        from knownface_tools.cli.run import run
+    except KeyboardInterrupt:
+        sys.exit(130)
     _invoke(run)

@@ -61,9 +61,12 @@ def pair(code: str, broker: str) -> None:
 @json_option
 def devices(as_json: bool) -> None:
     """List the paired devices. `behind` counts the people with changes that a device has not yet taken."""
+    opened = fleet()
     output.print_table(
-        fleet().overview(), ("device", "role", "online", "camera", "people", "behind", "present", "refused"), as_json
+        opened.overview(), ("device", "role", "online", "camera", "people", "behind", "present", "refused"), as_json
     )
+
+    opened.dismiss()
 
 
 @click.group()

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from knownface_tools.companion.link import TIMEOUT_S, Link
 from knownface_tools.companion.state import Companion, companion_file
 from knownface_tools.targets import Outcome
 
+_SEE_LOG = "refused; see the device's log"
 _RETAINED_S = 1.5  # how long a broker gets to deliver what it holds
 _SLOW_S = 60.0  # for commands that retrain a large gallery on a small computer
 
@@ -101,17 +102,29 @@ class Fleet:
         sent = [(self.links[device], at) for row in posted for device, at in row.items() if isinstance(at, list)]
         self._wait(lambda: all(link.offline or _acknowledged(link, at) for link, at in sent), self._timeout_s, True)
         self.settle()
+        self.dismiss({person for _, at in sent for person, _ in at})
         return [[self._outcome(device, at) for device, at in row.items()] for row in posted]
+
+    def dismiss(self, people: Container[str] | None = None) -> None:
+        """Forget the refusals that the user has now been told of: those about these people, or all."""
+        if any(self.state.devices[device].refused for device in self.links):
+            with self._file.edit() as state:
+                for peer in map(state.devices.__getitem__, self.links):
+                    peer.refused = {
+                        p: name for p, name in peer.refused.items() if people is not None and p not in people
+                    }
+            self.state = state
 
     def overview(self) -> list[requests.Reply]:
         rows = []
         for device, link in self.links.items():
             peer, state = self.state.devices[device], link.state or {}
+            errors = peer.roster.errors if peer.roster else {}
             rows.append(
                 {"device": device, "role": peer.role, "online": bool(state.get("online")) and not link.broker.fault}
                 | {"camera": state.get("camera"), "present": state.get("present", [])}
                 | {"people": len(peer.roster.people) if peer.roster else None, "behind": len(peer.pending)}
-                | {"refused": list(peer.roster.errors.values()) if peer.roster else []}
+                | {"refused": [f"{name} ({errors.get(p, _SEE_LOG)})" for p, name in peer.refused.items()]}
             )
         return rows
 
@@ -144,7 +157,7 @@ class Fleet:
             advice = "the change waits on the broker until the device takes it; see: knownface devices"
             return Outcome(device, error=UnreachableError(f"{why}; {advice}"))
         if not link.roster.versions[person][1]:
-            return Outcome(device, error=RefusedError(link.roster.errors.get(person, "refused; see the device's log")))
+            return Outcome(device, error=RefusedError(link.roster.errors.get(person, _SEE_LOG)))
         name, samples = link.roster.people.get(person, (None, 0))
         return Outcome(device, {"name": name, "person": person, "samples": samples})
 

@@ -83,7 +83,9 @@ def settle(state: Companion, device: str, roster: Roster) -> bool:
     else:
         peer.roster = roster
     for person, changes in list(peer.pending.items()):
-        reached = roster.versions.get(person, (0, True))[0]
+        reached, accepted = roster.versions.get(person, (0, True))
+        if not accepted and reached >= changes[0][0]:
+            peer.refused[person] = people_of(peer).get(person, person)
         peer.pending[person] = [(version, change) for version, change in changes if version > reached]
         if not peer.pending[person]:
             del peer.pending[person]
@@ -107,6 +109,7 @@ def _queue(state: Companion, device: str, person: str, change: Change) -> int:
     waiting = peer.pending.get(person, [])
     if isinstance(change, requests.Remove):
         waiting = []
+        peer.refused.pop(person, None)
         state.removed.setdefault(device, set()).add(person)
     elif len(waiting) >= _MAX_WAITING or len(msgspec.msgpack.encode([waiting, change])) > MAX_BYTES - 1024:
         raise RefusedError("too many changes to this person are waiting; bring the device online first")

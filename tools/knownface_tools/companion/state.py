@@ -36,6 +36,7 @@ class Peer(msgspec.Struct):
     route: Route
     roster: Roster | None = None  # the last one seen, so that people can be removed while the device is off
     pending: dict[str, list[tuple[int, Change]]] = {}  # by person
+    refused: dict[str, str] = {}  # the names of people whose changes were turned down, until that has been told
 
 
 class Companion(msgspec.Struct):
