@@ -25,7 +25,7 @@ SOMEONE_ELSE = "someone else's face"
 
 _PICTURES_A_CLIP = 150
 _MAX_VIEWS = 1500
-_EQUAL = 0.7  # of the largest face's area
+_EQUAL = 0.8  # of the largest face's width
 _RIVAL = 0.4  # a second person who is this prominent might be the one who is meant
 
 
@@ -44,6 +44,7 @@ class Collector:
         self._eyes = eyes
         self._recipe = recipe
         self._pictures = 0
+        self._as_equals = 0  # frames with two faces of much the same size
         self._unjudged = 0.0  # the prominence of unusable faces that were seen beside another
         self._filmed: set[str] = set()
         self.views: list[View] = []
@@ -55,6 +56,8 @@ class Collector:
         if t is not None:
             self._filmed.add(file)
         found = portraits(picture, self._eyes.detector, everyone=False)
+        if t is not None and len(found) > 1:
+            self._as_equals += found[1].original.width > _EQUAL * found[0].original.width
         outcomes: list[View | str] = []
         for portrait in found:
             flaw = quality.flaw(portrait.face) or quality.blur(portrait.frame, portrait.face)
@@ -131,9 +134,8 @@ class Collector:
             if label != subject or own.setdefault(view.picture, view) is not view:
                 doubled += view.prominence * (label == subject)
                 self.skipped[view.file, SOMEONE_ELSE] += 1
-        # In a clip, someone who poses beside the subject may be meant, however soon they leave.
-        equals = sum(_EQUAL < view.prominence < 1 for view in self.views if view.t is not None)
-        if equals >= 3 or max(doubled, self._unjudged + (weights[rivals[0]] if rivals else 0)) > _RIVAL * (
+        # Someone who poses beside the subject in a clip may be meant, however soon they leave.
+        if self._as_equals >= 3 or max(doubled, self._unjudged + (weights[rivals[0]] if rivals else 0)) > _RIVAL * (
             weights[subject] - doubled
         ):
             raise RefusedError(
