@@ -6,6 +6,7 @@ Fails on a wrong name, or if memory, threads, descriptors or files grow.
 """
 
 import argparse
+import logging
 import math
 import os
 import random
@@ -102,6 +103,7 @@ if __name__ == "__main__":
     parser.add_argument("footage", type=Path)
     parser.add_argument("--hours", type=int, default=24)
     arguments = parser.parse_args()
+    logging.disable(logging.WARNING)  # of the faults that it causes
     with tempfile.TemporaryDirectory() as temporary:
         table = soak(arguments.footage.absolute(), Path(temporary), arguments.hours)
     print_table(table, list(table[-1]))

@@ -17,7 +17,7 @@ from knownface.vision.face import Face
 
 MAX_TRACKS = 8
 BUSY_GAP_S = 0.03  # between looks while a face is undecided; faster cameras only repeat themselves
-_CALM_GAP_S = 0.14  # between looks once every face is decided
+_CALM_GAP_S = 0.19  # between looks once every face is decided
 _EMPTY_GAP_S = 0.09  # between looks at an empty scene
 _STILL_GAP_S = 2.0  # between searches of a scene that does not change
 _LOST_S = 1.5
@@ -49,9 +49,10 @@ class Pipeline:
 
     def rest_s(self, t: float) -> float:
         """How long until a frame is worth anything, so that a source need not even convert the ones before."""
-        eager = any(track.in_view and track.usable and track.wants_encoding(t) for track in self.tracks)
-        gap_s = BUSY_GAP_S if eager else _CALM_GAP_S if self.tracks else _EMPTY_GAP_S
-        if self._scene.is_dim and not self.tracks:
+        in_view = [track for track in self.tracks if track.in_view]
+        eager = any(track.usable and track.wants_encoding(t) for track in in_view)
+        gap_s = BUSY_GAP_S if eager else _CALM_GAP_S if in_view else _EMPTY_GAP_S
+        if self._scene.is_dim and not in_view:
             gap_s = BUSY_GAP_S  # or we might fall into step with an infrared camera's dark frames
         return 0.0 if self._exhaustive else max(0.0, self._seen_at + gap_s - t)
 

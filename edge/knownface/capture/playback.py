@@ -3,6 +3,7 @@
 import itertools
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from knownface.arrays import Image
@@ -22,22 +23,26 @@ class Playback:
         self._files = files_in(Path(settings.source))
         if not self._files:
             raise FootageError(f"{settings.source}: the folder is empty; put clips or photos in it")
+        self._wanted_from = 0.0  # on the files' own clock
         self._frames = self._play(loop)
-        self._next = next(self._frames)
+        self._next: tuple[float, Image] | None = next(self._frames)
         self._start: float | None = None
 
     def read(self, timeout_s: float, rest_s: float = 0.0) -> Image | None:
-        t, frame = self._next
-        now = time.monotonic()
+        if self._next is None:
+            self._wanted_from = time.monotonic() - (self._start or 0.0) + rest_s if rest_s else 0.0
+            self._next = next(self._frames, None)
+        if self._next is None:
+            self.ended = True
+            return None
+        (t, frame), now = self._next, time.monotonic()
         if self._start is None or now - (self._start + t) > _LATE_S:
             self._start = now - t  # after a hold-up, carry on from here rather than race to catch up
         wait_s = self._start + t - now
         time.sleep(max(0.0, min(wait_s, timeout_s)))
         if wait_s > timeout_s:
             return None
-        following = next(self._frames, None)
-        self.ended = following is None
-        self._next = following or self._next
+        self._next = None
         return frame
 
     def release(self) -> None:
@@ -49,6 +54,9 @@ class Playback:
     def close(self) -> None:
         self.ended = True
 
+    def _rest_s(self, start: float, t: float) -> float:
+        return max(0.0, self._wanted_from - start - t)
+
     def _play(self, loop: bool) -> Iterator[tuple[float, Image]]:
         start = 0.0
         for path in itertools.cycle(self._files) if loop else self._files:
@@ -58,6 +66,6 @@ class Playback:
                 start += _PHOTO_S
             else:
                 clip = Clip(path)
-                for t, picture in clip.pictures():
+                for t, picture in clip.pictures(rest_s=partial(self._rest_s, start)):
                     yield start + t, fit_camera(picture, self._settings)
                 start += clip.end_s

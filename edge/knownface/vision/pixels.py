@@ -16,7 +16,7 @@ FOURIER_SIZE = 31 * 16
 
 
 def kept_pixels(variant: PaperSettings) -> Image:
-    """Trimming drops a row, a column and the corners, as the paper's N = 1,594 implies."""
+    """Trimming drops a row, a column and the corners of each plane. The paper has 8 neurons more."""
     mask = np.ones((variant.face_px, variant.face_px), bool)
     if variant.trim:
         mask[-1] = mask[:, -1] = False

@@ -22,7 +22,7 @@ _WINDOW_FACE_PX = 26  # leaves more than half a face of room on each side
 class YuNet:
     needs_motion = False
     precise_near = False
-    newcomer_gap_s = 0.28
+    newcomer_gap_s = 0.38
 
     def __init__(self, models: Path) -> None:
         self._frame = _Grid(models, FRAME_MODEL)

@@ -60,9 +60,18 @@ class Writer:
         """Give the model one output table: each group's tensors side by side, and the groups one under another."""
         blocks = [self._join([self._rows(self._named[name]) for name in group], axis=1) for group in outputs]
         self._graph.outputs = [self._join(blocks, axis=0)]
+        self._group_buffers()
         builder = flatbuffers.Builder()
         builder.Finish(self._model.Pack(builder), file_identifier=b"TFL3")
         return bytes(builder.Output())
+
+    def _group_buffers(self) -> None:
+        """The runtime keeps reading the small ones from the file. Side by side, they hold few pages in memory."""
+        buffers = self._model.buffers
+        order = [0, *sorted(range(1, len(buffers)), key=lambda index: len(buffers[index].data))]
+        for tensor in self._graph.tensors:
+            tensor.buffer = order.index(tensor.buffer)
+        self._model.buffers = [buffers[index] for index in order]
 
     def _convolve(self, source: int, layer: Layer) -> int:
         weights, bias = layer.constants
