@@ -1,4 +1,4 @@
-"""How long each feature takes through the command line, MQTT and the socket, on small and large inputs.
+"""How long each feature takes through the command line, MQTT and PAM, on small and large inputs.
 
 python benchmarks/interfaces.py FOOTAGE
 """
@@ -30,6 +30,7 @@ from knownface_tools.cli.output import print_table
 from knownface_tools.companion.fleet import Fleet
 from knownface_tools.demo.faces import write_clip
 from knownface_tools.targets import Local
+from speed import pam_helper_ms
 from support.commands import BIN, Cli, named, until
 from support.mosquitto import Mosquitto
 
@@ -73,9 +74,7 @@ def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, 
             yield "MQTT: people list", timed(laptop, *remote, "people", "list")
             yield "MQTT: backup", timed(laptop, *remote, "backup", folder / "remote-backup")
             yield "MQTT: people remove", timed(laptop, *remote, "people", "remove", "Someone", "--yes")
-            start = time.monotonic()
-            control.call(cli.open().socket, Status())
-            yield "socket: one request", f"{1000 * (time.monotonic() - start):.1f} ms"
+            yield "PAM: the helper's overhead", f"{pam_helper_ms(cli.open().socket, folder):.0f} ms"
             peak = Path(f"/proc/{daemon.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
             yield "the daemon's peak, after all that", f"{int(peak) // 1024} MiB"
 

@@ -98,6 +98,16 @@ def command_ms(*command: object, **environment: str) -> float:
     return wall_ms(lambda: subprocess.run(command, env=os.environ | environment, stdout=subprocess.DEVNULL))
 
 
+def pam_helper_ms(socket: str, folder: Path) -> float:
+    """The daemon refuses an unknown person at once, which leaves only the overhead."""
+    login = Login(str(folder / "login.toml"))
+    login.socket, login.daemon_uid, login.services = socket, os.getuid(), ["login"]
+    login.accounts[getpass.getuser()] = "0" * 16
+    mapping.save(login)
+    pam = {"PAM_TYPE": "auth", "PAM_SERVICE": "login", "PAM_TTY": "tty1", "PAM_USER": getpass.getuser()}
+    return command_ms(sys.executable, "-I", "-m", "knownface_tools.login.pam_helper", login.path, **pam)
+
+
 def whole_programs(footage: Path, clip: Path, folder: Path, peer: dict) -> Iterator[Row]:
     cli = Cli(folder / "home")
     cli("enroll", "seated", footage / "desk/enroll" / clip.stem)
@@ -114,14 +124,7 @@ def whole_programs(footage: Path, clip: Path, folder: Path, peer: dict) -> Itera
         yield "daemon start to first frame, ms; against importing numpy and cv2", statistics.median(starts), imports
         yield "knownface --help, ms; against the same", command_ms(BIN / "knownface", "--help"), imports
         with cli.daemon("--source", clip, "--loop") as daemon:
-            # The daemon refuses an unknown person at once, which leaves only the helper's own time.
-            login = Login(str(folder / "login.toml"))
-            login.socket, login.daemon_uid, login.services = socket, os.getuid(), ["login"]
-            login.accounts[getpass.getuser()] = "0" * 16
-            mapping.save(login)
-            helper = sys.executable, "-I", "-m", "knownface_tools.login.pam_helper", login.path
-            pam = {"PAM_TYPE": "auth", "PAM_SERVICE": "login", "PAM_TTY": "tty1", "PAM_USER": getpass.getuser()}
-            yield "PAM helper, ms; against the same", command_ms(*helper, **pam), imports
+            yield "PAM helper, ms; against the same", pam_helper_ms(socket, folder), imports
             before = control.call(socket, Status())
             time.sleep(25)
             after, status = control.call(socket, Status()), Path(f"/proc/{daemon.pid}/status").read_text()
