@@ -52,7 +52,7 @@ class Pipeline:
         in_view = [track for track in self.tracks if track.in_view]
         eager = any(track.usable and track.wants_encoding(t) for track in in_view)
         gap_s = BUSY_GAP_S if eager else _CALM_GAP_S if in_view else _EMPTY_GAP_S
-        if self._scene.is_dim and not in_view:
+        if self._scene.is_dim and not any(track.usable for track in in_view):
             gap_s = BUSY_GAP_S  # or we might fall into step with an infrared camera's dark frames
         return 0.0 if self._exhaustive else max(0.0, self._seen_at + gap_s - t)
 

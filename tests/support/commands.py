@@ -101,7 +101,10 @@ class Cli:
             yield process
         finally:
             process.terminate()
-            process.wait(20)
+            try:
+                process.wait(20)
+            finally:
+                process.kill()
         assert "Traceback" not in process.err(), process.err()
 
     @contextmanager

@@ -14,7 +14,7 @@ _CELL_PX = 8
 _CHANGED = 8  # grey levels; a cell averages 64 pixels, which leaves sensor noise far below this
 _CUT = 16  # grey levels, on average over the cells
 _DIM = 40  # mean grey level
-_BLINK_S = 0.25
+_BLINK_S = 0.35
 
 
 class Scene:

@@ -3,6 +3,7 @@
 import mimetypes
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -69,7 +70,18 @@ def address_of(server: wsgi.Server) -> str:
 
 
 def serve_until_stopped(server: wsgi.Server) -> None:
-    """A signal unwinds the stack, so that temporary files are deleted."""
+    """Returns on a signal, so that temporary files are deleted. An exception thrown into the server could be lost."""
+    signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: sys.exit(0))
-    server.serve()
+        signal.signal(number, lambda received, _: signals.append(received))
+    sys.unraisablehook = _unless_hung_up
+    serving = threading.Thread(target=server.serve, name="server", daemon=True)
+    serving.start()
+    while serving.is_alive() and not signals:
+        serving.join(0.2)
+
+
+def _unless_hung_up(unraisable: "sys.UnraisableHookArgs") -> None:
+    """cheroot flushes a closed socket after a browser hangs up, which Python 3.13 would report."""
+    if not isinstance(unraisable.exc_value, OSError):
+        sys.__unraisablehook__(unraisable)
