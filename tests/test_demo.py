@@ -8,7 +8,7 @@ def heard(output):
 
 def test_the_demo_names_everyone_and_shows_a_stranger(cli):
     events = heard(cli("demo"))
-    assert named(events) == ["Carphone", "ORL 9", "ORL 38"]
+    assert named(events) == ["Carphone", "ORL 9", "ORL 11"]
     assert len(named(events, "stranger")) == 1
     assert not cli.home.exists()
 
@@ -18,5 +18,5 @@ def test_without_the_hub_the_demo_says_so_and_uses_the_paper_profile(cli, tmp_pa
     output = cli("demo")
     assert "hub cannot be reached" in output
     assert "--profile paper" in output
-    assert named(heard(output)) == ["Carphone", "ORL 9", "ORL 38"]
+    assert named(heard(output)) == ["Carphone", "ORL 9", "ORL 11"]
     assert len(named(heard(output), "stranger")) == 1

@@ -172,7 +172,7 @@ def test_other_users_of_the_socket_may_only_ask_about_their_own_face(tmp_path, m
     (tmp_path / "login.toml").write_text(f'[accounts]\n"{USER}" = "mine"')
     (tmp_path / "login.toml").chmod(0o644)
     monkeypatch.setattr(serving, "Login", lambda: Login(str(tmp_path / "login.toml")))
-    mapped, unmapped = Caller.local(os.getuid(), admin=False), Caller.local(65534, admin=False)
+    mapped, unmapped = Caller.local(os.getuid(), admin=False), Caller.local(os.getuid() + 1, admin=False)
     serving.authorise(Verify("mine", "n" * 16), mapped)
     for request, caller in (
         (Verify("theirs", "n" * 16), mapped),

@@ -19,7 +19,7 @@ from knownface.settings import MqttSettings, Settings
 from knownface_tools.demo import faces
 from knownface_tools.demo.broker import embedded_broker
 
-_ENROLLED, _STRANGER = (9, 38), 30  # ORL subjects
+_ENROLLED, _STRANGER = (9, 11), 30  # ORL subjects
 
 
 def show() -> None:
@@ -59,11 +59,13 @@ def _best_profile() -> str:
 
 def _film(folder: Path) -> None:
     carphone = faces.carphone_frames()
-    faces.write_clip(folder / "people/Carphone/enroll.mp4", carphone[22:75])
+    faces.write_clip(folder / "people/Carphone/enroll.mp4", carphone[:14])
     for subject in _ENROLLED:
         faces.write_clip(folder / f"people/ORL {subject}/enroll.mp4", faces.orl_frames(subject, range(1, 9), each=3))
     visits = [faces.orl_frames(subject, (9, 10), each=12) for subject in (_ENROLLED[0], _STRANGER, _ENROLLED[1])]
-    frames = [frame for visit in (carphone[:20], *visits) for frame in visit + faces.empty_frames(1.8)]
+    frames = [
+        frame for visit in (carphone[14:26] + carphone[25:13:-1], *visits) for frame in visit + faces.empty_frames(1.8)
+    ]
     faces.write_clip(folder / "visits.mp4", frames)
 
 

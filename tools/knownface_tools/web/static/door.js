@@ -64,7 +64,7 @@ async function showLog(api, element, count) {
   if (api.many) entries.sort((a, b) => b.time.localeCompare(a.time));
   const rows = entries.slice(0, count).map(({ time, device, what, name, detail }) => {
     const about = [when(time), api.many && device, detail].filter(Boolean).join(" · ");
-    return row(h("bdi", name), about, badge(sentence(what), TONES[what]));
+    return row(h("bdi", name ?? "Unknown"), about, badge(sentence(what), TONES[what]));
   });
   const more = rows.length === count && button("Show older entries", () => showLog(api, element, count * 5));
   fill(element, silences(outcomes, "Its log is not shown."), list(rows, "No entries."), more && h(".line", more));
