@@ -31,7 +31,7 @@ from knownface_tools.companion.fleet import Fleet
 from knownface_tools.demo.faces import write_clip
 from knownface_tools.targets import Local
 from speed import pam_helper_ms
-from support.commands import BIN, Cli, named, until
+from support.commands import BIN, Cli, memory_kib, named, until
 from support.mosquitto import Mosquitto
 
 
@@ -75,8 +75,8 @@ def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, 
             yield "MQTT: backup", timed(laptop, *remote, "backup", folder / "remote-backup")
             yield "MQTT: people remove", timed(laptop, *remote, "people", "remove", "Someone", "--yes")
             yield "PAM: the helper's overhead", f"{pam_helper_ms(cli.open().socket, folder):.0f} ms"
-            peak = Path(f"/proc/{daemon.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
-            yield "the daemon's peak, after all that", f"{int(peak) // 1024} MiB"
+            peak = memory_kib("VmHWM:", daemon.pid)
+            yield "the daemon's peak, after all that", f"{peak // 1024} MiB"
 
 
 def by_footage(footage: Path, folder: Path) -> Iterator[tuple[str, str]]:

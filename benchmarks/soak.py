@@ -32,15 +32,14 @@ from knownface.requests import Enroll, Remove, SetDoor
 from knownface_tools.bench.props import still_room, synthetic_looks
 from knownface_tools.cli.output import print_table
 from knownface_tools.targets import Local
-from support.commands import Cli, until
+from support.commands import Cli, memory_kib, until
 from support.mosquitto import Mosquitto
 from support.scenes import Stage, daemon_on
 
 
 def resources(home: Path) -> dict[str, int]:
-    status = Path("/proc/self/status").read_text()
     return {
-        "private_kib": int(status.partition("RssAnon:")[2].split()[0]),
+        "private_kib": memory_kib("RssAnon:"),
         "threads": sum(not isinstance(thread, threading.Timer) for thread in threading.enumerate()),
         "descriptors": len(os.listdir("/proc/self/fd")),
         "files_kib": sum(path.stat().st_size for path in home.glob("*.bin")) // 1024,

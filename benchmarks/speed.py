@@ -37,7 +37,7 @@ from knownface_tools.login import mapping
 from knownface_tools.models.pull import SFACE, YUNET
 from knownface_tools.replay import Player
 from knownface_tools.targets import Local
-from support.commands import BIN, Cli, until
+from support.commands import BIN, Cli, memory_kib, until
 from support.mosquitto import Mosquitto
 from support.originals import CACHE, originals
 
@@ -127,11 +127,11 @@ def whole_programs(footage: Path, clip: Path, folder: Path, peer: dict) -> Itera
             yield "PAM helper, ms; against the same", pam_helper_ms(socket, folder), imports
             before = control.call(socket, Status())
             time.sleep(25)
-            after, status = control.call(socket, Status()), Path(f"/proc/{daemon.pid}/status").read_text()
+            after = control.call(socket, Status())
             cpu = 1000 * (after["cpu_s"] - before["cpu_s"]) / (after["uptime_s"] - before["uptime_s"])
             yield "the whole daemon in real time, seated, ms a second", cpu, peer["seated"] * FPS
             for label, key in (("peak", "VmHWM:"), ("private", "RssAnon:")):
-                mib = int(status.partition(key)[2].split()[0]) / 1024
+                mib = memory_kib(key, daemon.pid) / 1024
                 yield f"the whole daemon's {label} memory with 100 people and MQTT over TLS, MiB", mib, peer[key]
 
 

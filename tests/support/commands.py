@@ -33,6 +33,10 @@ def until(condition, timeout_s=20):
     return value
 
 
+def memory_kib(key, pid="self"):
+    return int(Path(f"/proc/{pid}/status").read_text().partition(key)[2].split()[0])
+
+
 def lines(text):
     return [json.loads(line) for line in text.splitlines()]
 

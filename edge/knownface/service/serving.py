@@ -60,8 +60,8 @@ class Serving:
         with daemon.stepped:
             if after is not None:
                 daemon.stepped.wait_for(lambda: bool(self._recent) and self._recent[-1]["seq"] > after, 1.0)
-            known = daemon.station.pipeline.recogniser.by_id
-            events = [e for e in self._recent if e["seq"] > (after or 0) and e.get("person") in (None, *known)]
+            known = {None, *daemon.station.pipeline.recogniser.by_id}
+            events = [e for e in self._recent if e["seq"] > (after or 0) and e.get("person") in known]
             last = self._recent[-1]["seq"] if self._recent else 0
             return {"boot": daemon.boot, "after": last, "events": events, "state": daemon.state}
 

@@ -60,7 +60,8 @@ def identify(
 
 
 def _play(player: Player, file: Path, origin: dict[str, str], as_json: bool, every_picture: bool) -> Iterator[Moment]:
-    label, quiet, too_far = origin.get("file", origin["source"]), True, False
+    label, photo = origin.get("file", origin["source"]), is_photo(file)
+    quiet, too_far = True, False
     with closing(tqdm(unit="s of video", disable=None, leave=False, delay=2, bar_format="{n:.0f} {unit}")) as bar:
         for moment in player.play(file, every_picture):
             bar.update(moment.t - bar.n)
@@ -69,14 +70,14 @@ def _play(player: Player, file: Path, origin: dict[str, str], as_json: bool, eve
                 bar.clear()
                 if as_json:
                     output.print_json(msgspec.to_builtins(event) | origin | {"t": round(moment.t, 3)})
-                elif not is_photo(file):
+                elif not photo:
                     click.echo(f"{label}  {moment.t:6.2f} s  {event.describe()}")
                 elif event.type != "left":
                     click.echo(f"{label}  {event.describe()}")
             yield moment
     if too_far:
         output.note(f"{label}: a face is too small at 160x120; crop the clip, or set camera.zoom")
-    if quiet and is_photo(file) and "file" not in origin:
+    if quiet and photo and "file" not in origin:
         raise FootageError(f"{label}: no usable face; use a clear, close view from the front")
     if quiet:
         output.note(f"{label}: no usable face")
