@@ -5,7 +5,11 @@ import numpy as np
 import pytest
 
 from knownface.capture.footage import Clip, read_photo
+from knownface.gallery.store import Store
+from knownface.profiles import open_eyes
+from knownface.settings import Settings
 from knownface_tools.demo import faces
+from knownface_tools.replay import Player
 from support.commands import named
 
 
@@ -73,3 +77,15 @@ def test_the_timeline_and_the_annotated_clip_follow_scene_cuts(enrolled, tmp_pat
     assert all(named_frames[5:60])
     assert not any(named_frames[60:120])
     assert "one of the inputs" in enrolled.fails("identify", clip, "--annotate", clip)
+
+
+def test_the_timeline_still_follows_cuts_after_a_proof_has_ended(enrolled, tmp_path):
+    """The still face ignores its challenge, which is over before the cut."""
+    frames = faces.orl_frames(5, [9], 90) + faces.orl_frames(30, [9], 30)
+    player = Player(open_eyes(Settings()), Store(enrolled.open()).recogniser(), proof="challenge")
+    failed = False
+    for moment in player.play(faces.write_clip(tmp_path / "cut.mp4", frames), every_picture=True):
+        failed = failed or any(event.prompt == "failed" for event in moment.events)
+        assert moment.t < 4.49 or not any(track.named for track in moment.pipeline.tracks)
+        assert all(track.wants_encoding(moment.t) for track in moment.pipeline.tracks)
+    assert failed

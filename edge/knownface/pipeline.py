@@ -161,7 +161,7 @@ class Pipeline:
             yield match_event("arrived", track.id, match)
 
     def _start(self, face: Face, t: float) -> None:
-        self.tracks.append(Track(next(self._ids), face, t, watched=self._exhaustive))
+        self.tracks.append(Track(next(self._ids), face, t, exhaustive=self._exhaustive))
 
     def _end(self, track: Track) -> list[Event]:
         self.tracks.remove(track)

@@ -21,10 +21,11 @@ class Track:
     usable: bool = True  # the last view that was weighed counted as evidence
     small_since: float | None = None
     prompted: bool = False
+    exhaustive: bool = False  # every frame is to be encoded, whatever a proof asks
     watched: bool = False  # a proof needs its exact pose and its identity in every frame
 
     def wants_encoding(self, t: float) -> bool:
-        return self.watched or self.evidence.wants_encoding(t)
+        return self.exhaustive or self.watched or self.evidence.wants_encoding(t)
 
     @property
     def person(self) -> Known | None:
