@@ -1,114 +1,20 @@
 """Does the memory's nomination lose anything against searching everyone, and what does a large gallery cost?"""
 
-import random
-import time
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
-import knownface  # noqa: F401 (it keeps numpy to one thread, so comes before it)
-
-# isort: split
 import click
-import msgspec
-import numpy as np
 
-from knownface.arrays import Floats, unit
-from knownface.gallery.records import Gallery, Person, Sample, pack
-from knownface.gallery.store import recogniser_for, trained
-from knownface.profiles import max_capacity, open_eyes, recipe_for
-from knownface.recognition.recogniser import Match, Recogniser
-from knownface.settings import GallerySettings, Profile, Settings
+from harness.capacity import real, synthetic
+from knownface.base.settings import ProfileName, Settings
+from knownface.recognition.presets import max_capacity
 from knownface_tools.cli.output import print_table
-from knownface_tools.evaluation.cache import remembering
-from knownface_tools.evaluation.dataset import pool, read_sets
-from knownface_tools.evaluation.trial import Trial
-
-_TRAITS = 48  # few enough that, as with faces, a large gallery holds near neighbours
-# In units of what sets a person apart: what all faces share, and how much samples and later probes stray.
-_SPREADS = {"standard": (0.3, 0.4, 1.0), "paper": (1.2, 0.25, 0.3)}
-
-
-class Exhaustive(Recogniser):
-    """Plain nearest neighbour, under the same radii."""
-
-    def match(self, probe: Floats, potentials: Floats) -> Match | None:
-        return self.nearest(probe, range(len(self.people)))
-
-
-def real(footage: Path, profile: Profile, sizes: tuple[int, ...] = (10, 100, 140)) -> list[dict[str, Any]]:
-    """Each gallery is a seeded draw of people. Everyone else's visits are strangers'."""
-    dataset, eyes, rows = pool(footage, read_sets(footage)), remembering(open_eyes(Settings(profile))), []
-    order = random.Random(0).sample(dataset.people, len(dataset.people))
-    for size in sorted({min(size, len(order)) for size in sizes}):
-        drawn = replace(dataset, enrollments=[entry for entry in dataset.enrollments if entry[0] in order[:size]])
-        trial = Trial(drawn, Settings(profile, gallery=GallerySettings(size)), eyes)
-        memory = trial.everyone
-        row = {"people": len(memory.people)}
-        for search, recogniser in (
-            ("memory", memory),
-            ("all", Exhaustive(memory.space, memory.weights, memory.people)),
-        ):
-            outcomes = trial.against(recogniser)
-            row["visits"] = sum(outcome.owner for outcome in outcomes)
-            row[f"named_by_{search}"] = sum(outcome.named for outcome in outcomes)
-            row[f"wrong_by_{search}"] = sum(outcome.wrong for outcome in outcomes)
-        rows.append(row)
-    return rows
-
-
-def synthetic_gallery(settings: Settings) -> tuple[Gallery, Floats]:
-    """A full gallery of random vectors, which are not faces, and one probe of each person."""
-    recipe, chance = recipe_for(settings), np.random.default_rng(0)
-    people, samples = settings.gallery.capacity, settings.gallery.samples
-    shared, sample_spread, probe_spread = _SPREADS[settings.profile]
-    axes = np.linalg.qr(chance.normal(size=(recipe.size, _TRAITS)))[0].T
-    centres = unit(chance.normal(size=(people, 1, _TRAITS))) @ axes + shared * unit(chance.normal(size=recipe.size))
-
-    def views(count: int, spread: float) -> Floats:
-        vectors = centres + spread * unit(chance.normal(size=(people, count, recipe.size)))
-        return unit(vectors if recipe.rotated else np.sign(vectors)).astype(np.float32)
-
-    listed = [Sample(f"{n:08x}", 0, "synthetic") for n in range(samples)]
-    persons = [
-        Person(f"{n:016x}", str(n), 0, "", listed, pack(own)) for n, own in enumerate(views(samples, sample_spread))
-    ]
-    return Gallery(recipe.signature, persons), views(1, probe_spread)[:, 0]
-
-
-def synthetic(profile: Profile, size: int) -> dict[str, Any]:
-    settings = Settings(profile, gallery=GallerySettings(size))
-    recipe, (gallery, probes) = recipe_for(settings), synthetic_gallery(settings)
-    started = time.process_time()
-    gallery.trained = trained(gallery, recipe)
-    training_s = time.process_time() - started
-    memory = recogniser_for(gallery, recipe)
-    started = time.process_time()
-    nominated = [memory.identify(probe) for probe in probes]
-    recall_s = time.process_time() - started
-    searched = [memory.nearest(probe, range(size)) for probe in probes]
-    held = memory.weights.matrix.nbytes + sum(person.points.nbytes for person in memory.people)
-    return {
-        "people": size,
-        "neurons": recipe.layout.neurons,
-        "right_by_memory": _right(nominated),
-        "right_by_all": _right(searched),
-        "weights_MB": memory.weights.matrix.nbytes / 1e6,
-        "with_samples_MB": held / 1e6,
-        "file_MB": len(msgspec.msgpack.encode(gallery)) / 1e6,
-        "training_s": training_s,
-        "ms_a_probe": 1000 * recall_s / size,
-    }
-
-
-def _right(matches: list[Match | None]) -> int:
-    return sum(match is not None and match.person.name == str(n) for n, match in enumerate(matches))
 
 
 @click.command()
 @click.argument("footage", required=False, type=click.Path(exists=True, path_type=Path))
-@click.option("--profile", type=click.Choice(get_args(Profile)), default="standard")
-def main(footage: Path | None, profile: Profile) -> None:
+@click.option("--profile", type=click.Choice(get_args(ProfileName)), default="standard")
+def main(footage: Path | None, profile: ProfileName) -> None:
     """Real people from FOOTAGE; without it, synthetic vectors up to the largest capacity."""
     largest = max_capacity(Settings(profile))
     rows = real(footage, profile) if footage else [synthetic(profile, size) for size in (10, 100, 300, largest)]

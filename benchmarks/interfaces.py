@@ -1,6 +1,6 @@
 """How long each feature takes through the command line, MQTT and PAM, on small and large inputs.
 
-python benchmarks/interfaces.py FOOTAGE
+python -m benchmarks.interfaces FOOTAGE
 """
 
 import os
@@ -12,27 +12,22 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
-import knownface  # noqa: F401 (it sets up numpy and OpenCV, so comes before them)
-
-# isort: split
 import cv2
 import numpy as np
 
-from actors import frames_of
-from knownface.profiles import open_eyes
-from knownface.requests import Enroll, Status
-from knownface.service import control
-from knownface_tools.bench.props import synthetic_looks
+from benchmarks.speed import pam_helper_ms
+from harness.actors import frames_of
+from harness.commands import BIN, Cli, memory_kib, named, until
+from harness.mosquitto import Mosquitto
+from knownface.client.fleet import Fleet
+from knownface.client.targets import Local
+from knownface.commands.requests import Enroll, Status
+from knownface.ipc import control
+from knownface.vision.models import open_models
+from knownface_tools.bench.synthetic import synthetic_samples
 from knownface_tools.cli.enroll import looks_from
 from knownface_tools.cli.output import print_table
-from knownface_tools.companion.fleet import Fleet
 from knownface_tools.demo.faces import write_clip
-from knownface_tools.targets import Local
-from speed import pam_helper_ms
-from support.commands import BIN, Cli, memory_kib, named, until
-from support.mosquitto import Mosquitto
 
 
 def timed(cli: Cli, *arguments: object) -> str:
@@ -50,7 +45,7 @@ def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, 
     clip, visit = footage / "studio/enroll/fjem0", footage / "studio/probe/fjem0/other-day-2.mp4"
     with Mosquitto(folder / "broker", users=["bench"]) as broker:
         cli.configure(f'device_id = "bench"\n[gallery]\ncapacity = {max(people, 100)}\n{broker.section("bench")}')
-        Local(cli.open()).change([Enroll(str(n), synthetic_looks(n), force=True) for n in range(people - 1)])
+        Local(cli.open()).change([Enroll(str(n), synthetic_samples(n), force=True) for n in range(people - 1)])
         yield "enroll a clip", timed(cli, "enroll", "Someone", clip)
         yield "identify a visit", timed(cli, "identify", visit)
         yield "people list", timed(cli, "people", "list")
@@ -67,7 +62,7 @@ def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, 
             )
             with closing(Fleet(laptop.home, ["bench"])) as fleet:
                 settings = fleet.settings()
-                looks, start = looks_from([clip], open_eyes(settings), settings), time.monotonic()
+                looks, start = looks_from([clip], open_models(settings), settings), time.monotonic()
                 fleet.change([Enroll("Someone", looks)])
                 until(lambda: named(daemon.events()))
                 yield "MQTT: from templates to a name", f"{time.monotonic() - start:.2f} s"

@@ -1,31 +1,25 @@
 """Time the management page in Chromium with 1, 100 and 1,000 people and with 500 photos, and the kiosk's delay.
 
-python benchmarks/pages.py
+python -m benchmarks.pages
 """
 
 import queue
 import statistics
-import sys
 import tempfile
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
-import knownface  # noqa: F401 (it sets up numpy, so comes before it)
-
-# isort: split
 import cv2
 import numpy as np
 
-from knownface.arrays import unit
+from harness.commands import Cli
+from harness.pages import chromium, kiosk, visit, web
+from knownface.base.arrays import unit
 from knownface.gallery.records import Person, Sample, new_id, pack
 from knownface.gallery.store import Store
-from knownface.service.control import ControlServer
+from knownface.ipc.control import ControlServer
 from knownface_tools.demo import faces
-from support.commands import Cli
-from support.pages import chromium, kiosk, visit, web
 
 SAMPLES = 32
 PHOTOS = 500

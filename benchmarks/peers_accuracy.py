@@ -13,11 +13,11 @@ import click
 import cv2
 import numpy as np
 
-from knownface.arrays import Floats, Image, unit
+from knownface.base.arrays import Floats, Image, unit
+from knownface.base.settings import GallerySettings
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
 from knownface.capture.frame import HEIGHT, WIDTH, fit
 from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
-from knownface.settings import GallerySettings
 from knownface_tools.cli.output import print_table
 from knownface_tools.evaluation.dataset import KINDS, Dataset, Visit, pool, read_sets
 from knownface_tools.evaluation.trial import progress

@@ -1,6 +1,6 @@
 """knownface beside OpenCV 5's face loop, in one run, on one thread each. Needs Mosquitto and the converted models.
 
-python benchmarks/speed.py FOOTAGE
+python -m benchmarks.speed FOOTAGE
 """
 
 import getpass
@@ -14,32 +14,27 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
-import knownface  # noqa: F401 (it sets up numpy and OpenCV, so comes before them)
-
-# isort: split
 import cv2
 import numpy as np
-
-from actors import frames_of
 from float_models import as_floats
+
+from harness.actors import frames_of
+from harness.commands import BIN, Cli, memory_kib, until
+from harness.mosquitto import Mosquitto
+from harness.originals import CACHE, originals
+from knownface.base.settings import Settings
 from knownface.capture.frame import FPS
-from knownface.pipeline import Pipeline
-from knownface.requests import Enroll, Status
-from knownface.service import control
-from knownface.service.accounts import Login
-from knownface.settings import Settings
-from knownface_tools.bench.props import still_room, synthetic_looks
+from knownface.client.targets import Local
+from knownface.commands.accounts import Login
+from knownface.commands.requests import Enroll, Status
+from knownface.ipc import control
+from knownface.tracking.pipeline import Pipeline
+from knownface_tools.bench.synthetic import still_room, synthetic_samples
 from knownface_tools.bench.timing import Bench, cpu_ms
 from knownface_tools.cli.output import print_table
 from knownface_tools.login import mapping
 from knownface_tools.models.pull import SFACE, YUNET
-from knownface_tools.replay import Player
-from knownface_tools.targets import Local
-from support.commands import BIN, Cli, memory_kib, until
-from support.mosquitto import Mosquitto
-from support.originals import CACHE, originals
+from knownface_tools.video.replay import Player
 
 Row = tuple[str, float, float]  # the work, our figure, and the one to set it against
 
@@ -57,7 +52,7 @@ def run_peer(clip: Path, folder: Path) -> dict:
 
 def seated_ms(bench: Bench, clip: Path) -> float:
     """Decoding included, as for the peer."""
-    player = Player(bench.eyes, bench.recogniser)
+    player = Player(bench.models, bench.recogniser)
     return cpu_ms(lambda: sum(1 for _ in player.play(clip))) * FPS / len(frames_of(clip))
 
 
@@ -70,7 +65,7 @@ def in_process(clip: Path, peer: dict) -> Iterator[Row]:
     yield "empty room, ms a frame", bench.scene(still_room(20)) / FPS, peer["empty"]
     yield "a frame with a new face, ms", stages["a frame with a new face"], peer["face"]
     yield "recall and thresholds, ms; against one encoding", stages["recall and thresholds"], stages["encode"]
-    pipeline, room = Pipeline(bench.eyes, bench.recogniser), still_room(5.35)
+    pipeline, room = Pipeline(bench.models, bench.recogniser), still_room(5.35)
     named = next(n for n, frame in enumerate(room + frames[-40:]) if pipeline.step(frame, n / FPS))
     yield "a newcomer to that room is named, s; against 0.4", (named - len(room)) / FPS, 0.4
     encodings = pipeline.tracks[0].evidence.encodings
@@ -111,7 +106,7 @@ def pam_helper_ms(socket: str, folder: Path) -> float:
 def whole_programs(footage: Path, clip: Path, folder: Path, peer: dict) -> Iterator[Row]:
     cli = Cli(folder / "home")
     cli("enroll", "seated", footage / "desk/enroll" / clip.stem)
-    Local(cli.open()).change([Enroll(str(n), synthetic_looks(n), force=True) for n in range(99)])
+    Local(cli.open()).change([Enroll(str(n), synthetic_samples(n), force=True) for n in range(99)])
     imports, socket = command_ms(sys.executable, "-c", "import numpy, cv2"), cli.open().socket
     with Mosquitto(folder / "broker", users=["device"]) as broker:
         cli.configure(broker.section("device"))

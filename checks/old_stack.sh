@@ -5,14 +5,14 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 python=${PYTHON:-.venv/bin/python}
-(($#)) || set -- tests/test_identify.py tests/test_pipeline.py
+(($#)) || set -- tests/video/test_identify.py tests/tracking/test_pipeline.py
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export KNOWNFACE_HOME=$scratch/home KNOWNFACE_MODELS=$scratch/models KNOWNFACE_TEST_MODELS=$scratch/models
 bin=$scratch/venv/bin
 old=(numpy==1.24.2 opencv-python-headless==4.11.0.86)
-originals=$(PYTHONPATH=tests "$python" -c 'from support.originals import originals; print(originals())')
+originals=$("$python" -c 'from harness.originals import originals; print(originals())')
 
 pip() {
     "$python" -m pip --python "$bin/python" --quiet --disable-pip-version-check "$@"

@@ -15,16 +15,16 @@ import cv2
 import libcamera
 import virtual_sensor
 
+from knownface.base.errors import CameraError
+from knownface.base.home import Home
+from knownface.base.settings import CameraSettings
 from knownface.capture.camera import open_camera
 from knownface.capture.footage import Clip
 from knownface.capture.picamera import PiCamera, is_attached
 from knownface.capture.source import open_source
-from knownface.errors import CameraError
 from knownface.gallery.store import Store
-from knownface.home import Home
-from knownface.pipeline import Pipeline
-from knownface.profiles import open_eyes
-from knownface.settings import CameraSettings
+from knownface.tracking.pipeline import Pipeline
+from knownface.vision.models import open_models
 
 PI = CameraSettings("picamera")
 
@@ -44,7 +44,7 @@ def descriptors() -> int:
 
 def names_seen() -> list[str | None]:
     home = Home.open()
-    pipeline = Pipeline(open_eyes(home.settings), Store(home).recogniser())
+    pipeline = Pipeline(open_models(home.settings), Store(home).recogniser())
     end = time.monotonic() + 5
     with closing(open_source(CameraSettings())) as source:
         frames = (source.read(1.0) for _ in iter(lambda: time.monotonic() < end, False))

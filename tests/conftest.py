@@ -7,13 +7,12 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-import knownface  # noqa: F401 (it sets up numpy and OpenCV, so comes before them)
-from actors import Follower, Loop, stills_of
-from knownface.profiles import open_eyes
-from knownface.settings import Settings
+from harness.actors import Follower, Loop, stills_of
+from harness.commands import Cli
+from harness.mosquitto import Mosquitto
+from knownface.base.settings import Settings
+from knownface.vision.models import open_models
 from knownface_tools.demo import faces
-from support.commands import Cli
-from support.mosquitto import Mosquitto
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -25,7 +24,7 @@ def pytest_sessionfinish(session):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def models(tmp_path_factory):
+def model_folder(tmp_path_factory):
     """Also keeps every test away from a real home."""
     folder = tmp_path_factory.mktemp("models")
     os.environ["KNOWNFACE_HOME"] = str(tmp_path_factory.mktemp("stray"))
@@ -33,15 +32,15 @@ def models(tmp_path_factory):
         shutil.copytree(ready, folder, dirs_exist_ok=True)
     os.environ["KNOWNFACE_MODELS"] = str(folder)
     if not ready:
-        from support.originals import originals  # it needs onnx
+        from harness.originals import originals  # it needs onnx
 
         Cli(os.environ["KNOWNFACE_HOME"])("models", "pull", "--from", originals())
     return folder
 
 
 @pytest.fixture(scope="session")
-def eyes(models):
-    return open_eyes(Settings())
+def models(model_folder):
+    return open_models(Settings())
 
 
 @pytest.fixture(scope="session")
@@ -68,7 +67,7 @@ def cli(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def _two_people(tmp_path_factory, clips, models):
+def _two_people(tmp_path_factory, clips, model_folder):
     cli = Cli(tmp_path_factory.mktemp("two") / "home")
     cli("init", "--device-id", "test")
     cli("enroll", "Five", clips.enroll[5])
@@ -90,12 +89,12 @@ def mosquitto(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def _turners(tmp_path_factory, footage, eyes):
+def _turners(tmp_path_factory, footage, models):
     cli = Cli(tmp_path_factory.mktemp("turners") / "home")
     cli("init", "--device-id", "test")
     for name, person in (("Owner", "pose01"), ("Other", "pose04")):
         cli("enroll", name, footage / "poses/enroll" / person)
-    return cli.home, [stills_of(footage / "turns" / person, eyes) for person in ("pose01", "pose04", "pose07")]
+    return cli.home, [stills_of(footage / "turns" / person, models) for person in ("pose01", "pose04", "pose07")]
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ BROKER_CONFIG=/etc/mosquitto/conf.d/knownface.conf
 LOCAL_URL=mqtts://localhost:8883
 
 setting() {
-    "$VENV/bin/python" -I -c "from knownface.home import Home; print(Home.open().settings.$1)"
+    "$VENV/bin/python" -I -c "from knownface.base.home import Home; print(Home.open().settings.$1)"
 }
 
 # set_broker URL CA_FILE < PASSWORD

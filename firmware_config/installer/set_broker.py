@@ -10,12 +10,12 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 
-from knownface.errors import KnownfaceError, SettingsError
-from knownface.files import locked, write_atomically
-from knownface.home import Home
-from knownface.service.address import Address
-from knownface.service.broker import tls_context
-from knownface.settings import MqttSettings
+from knownface.base.errors import KnownfaceError, SettingsError
+from knownface.base.files import locked, write_atomically
+from knownface.base.home import Home
+from knownface.base.settings import MqttSettings
+from knownface.mqtt.address import Address
+from knownface.mqtt.broker import tls_context
 
 _HEADING = re.compile(r"^[ \t]*\[[ \t]*mqtt[ \t]*\].*\n", re.MULTILINE)
 _LOGIN_LINE = re.compile(r"^[ \t]*(broker|username|password|ca_file)[ \t]*=.*\n", re.MULTILINE)

@@ -13,19 +13,19 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from knownface import requests
-from knownface.arrays import Image
+from knownface.audit.journal import journal_file
+from knownface.base.arrays import Image
+from knownface.base.errors import CameraError, KnownfaceError, RefusedError
+from knownface.base.home import Home, models_folder
 from knownface.capture.source import open_source
+from knownface.commands import requests
 from knownface.door.clock import is_synchronised
-from knownface.errors import CameraError, KnownfaceError, RefusedError
 from knownface.gallery import reports
 from knownface.gallery.store import Store
-from knownface.home import Home, models_folder
-from knownface.profiles import Eyes, open_eyes
-from knownface.remote.keyring import Keyring
-from knownface.service import control
-from knownface.service.broker import Broker
-from knownface.service.journal import journal_file
+from knownface.ipc import control
+from knownface.keys.keyring import Keyring
+from knownface.mqtt.broker import Broker
+from knownface.vision.models import FaceModels, open_models
 from knownface.vision.quality import GOOD_EYE_PX
 
 _LOOK_S = 2.0
@@ -47,7 +47,7 @@ def _judge(good: bool, text: str, fix: str) -> Finding:
 class Doctor:
     def __init__(self, home: Home) -> None:
         self.frames: list[Image] = []
-        self.eyes: Eyes | None = None
+        self.models: FaceModels | None = None
         self._home = home
         self._running = control.is_running(home.socket)
 
@@ -70,14 +70,14 @@ class Doctor:
                 yield name, Finding("failed", str(error))
 
     def _models(self) -> Iterator[Finding]:
-        self.eyes = open_eyes(self._home.settings)
+        self.models = open_models(self._home.settings)
         yield Finding(
             "ok", "none needed" if self._home.settings.profile == "paper" else f"loaded from {models_folder()}"
         )
 
     def _gallery(self) -> Iterator[Finding]:
         store = Store(self._home)
-        people = reports.people(store.read(), store.recipe)
+        people = reports.people(store.read(), store.profile)
         journal_file(self._home.folder).read()
         count = f"{len(people)} of {self._home.settings.gallery.capacity} people"
         yield _judge(bool(people), count, "start with: knownface enroll NAME")
@@ -106,9 +106,9 @@ class Doctor:
         light = max(cv2.mean(frame)[1] for frame in self.frames)
         fix = "add light on the face" if light < _DARK else "turn the camera away from the light"
         yield _judge(_DARK <= light <= _GLARE, f"light level {light:.0f} of 255", fix)
-        if self.eyes:
+        if self.models:
             sizes = [
-                max(f.eye_px for f in faces) for frame in self.frames if (faces := self.eyes.detector.detect(frame))
+                max(f.eye_px for f in faces) for frame in self.frames if (faces := self.models.detector.detect(frame))
             ]
             if not sizes:
                 yield Finding("warning", "no face in view; stand where people will, or check camera.rotation")

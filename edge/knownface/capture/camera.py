@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 from typing import Protocol
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
+from knownface.base.errors import CameraError
+from knownface.base.settings import CameraSettings
 from knownface.capture.webcam import Stream, Webcam, find_webcam
-from knownface.errors import CameraError
-from knownface.settings import CameraSettings
 
 
 class Camera(Protocol):

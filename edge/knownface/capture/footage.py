@@ -10,9 +10,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
+from knownface.base.errors import FootageError
 from knownface.capture.frame import square_pixels
-from knownface.errors import FootageError
 
 PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}

@@ -4,8 +4,8 @@ import math
 
 import cv2
 
-from knownface.arrays import Image
-from knownface.settings import CameraSettings
+from knownface.base.arrays import Image
+from knownface.base.settings import CameraSettings
 
 WIDTH, HEIGHT = 160, 120
 FPS = 20

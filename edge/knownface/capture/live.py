@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
+from knownface.base.errors import CameraError
+from knownface.base.settings import CameraSettings
 from knownface.capture.camera import Camera, open_camera
 from knownface.capture.frame import FPS, fit_camera
-from knownface.errors import CameraError
-from knownface.settings import CameraSettings
 
 _RETRY_S = 1.0
 _STALL_S = 2.0

@@ -6,10 +6,10 @@ import os
 from operator import attrgetter
 from typing import Any
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
+from knownface.base.errors import CameraError
+from knownface.base.settings import CameraSettings
 from knownface.capture.frame import FPS, WIDTH
-from knownface.errors import CameraError
-from knownface.settings import CameraSettings
 
 _FIRST_FRAME_S, _FRAME_S = 5.0, 2.0
 _CONTINUOUS_FOCUS = 2  # libcamera's AfModeEnum.Continuous; Module 3 starts fixed at 1 m

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
+from knownface.base.errors import FootageError
+from knownface.base.settings import CameraSettings
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
 from knownface.capture.frame import FPS, fit_camera
-from knownface.errors import FootageError
-from knownface.settings import CameraSettings
 
 _PHOTO_S = 1.0
 _LATE_S = 0.5

@@ -2,11 +2,11 @@
 
 from typing import Protocol
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
+from knownface.base.settings import CameraSettings
 from knownface.capture.camera import is_live
 from knownface.capture.live import LiveSource
 from knownface.capture.playback import Playback
-from knownface.settings import CameraSettings
 
 
 class Source(Protocol):

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 import cv2
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
+from knownface.base.errors import CameraError
 from knownface.capture.frame import FPS, HEIGHT, WIDTH, square_pixels
-from knownface.errors import CameraError
 
 _TIMEOUT_MS = 5000
 

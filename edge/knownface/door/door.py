@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from datetime import datetime
 
+from knownface.base.settings import ProofMode
 from knownface.door.pins import Button, Relay
 from knownface.door.rules import Rule
-from knownface.proof.prover import ARRIVAL_S, Demand, Prover
-from knownface.settings import ProofMode
-from knownface.tracks import Track
+from knownface.proof.prover import ARRIVAL_S, ProofRequest, Prover
+from knownface.tracking.tracks import Track
 
 Audit = Callable[[str, str | None, str], None]  # what happened, to whom, and why
 
@@ -55,20 +55,22 @@ class Door:
                     self._audit("denied", track.person.id, refusal)
                 else:
                     self._pending.add(track.id)
-                    prover.ask(Demand(track.person.id, self._mode, t + ARRIVAL_S, track=track.id, on_end=self._answer))
+                    prover.ask(
+                        ProofRequest(track.person.id, self._mode, t + ARRIVAL_S, track=track.id, on_end=self._answer)
+                    )
 
-    def _answer(self, demand: Demand) -> None:
-        assert demand.track is not None
-        self._pending.discard(demand.track)
+    def _answer(self, request: ProofRequest) -> None:
+        assert request.track is not None
+        self._pending.discard(request.track)
         # Asked again, as the rule may have changed during the challenge.
-        refusal = self._refusal(demand.person) if demand.proof else demand.refusal or "no proof"
+        refusal = self._refusal(request.person) if request.proof else request.refusal or "no proof"
         if refusal:
-            self._audit("denied", demand.person, refusal)
+            self._audit("denied", request.person, refusal)
             return
         self.relay.pulse()
-        self._admitted.add(demand.track)
+        self._admitted.add(request.track)
         self._pressed_at = None
-        self._audit("opened", demand.person, demand.mode)
+        self._audit("opened", request.person, request.mode)
 
     def _refusal(self, person: str) -> str | None:
         rule = self._rules.get(person)

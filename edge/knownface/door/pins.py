@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from knownface.errors import SettingsError
+from knownface.base.errors import SettingsError
 
 
 @contextmanager

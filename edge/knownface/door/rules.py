@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 import msgspec
 
-from knownface.errors import RefusedError
+from knownface.base.errors import RefusedError
 
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _DAY, _TIME = "|".join(_DAYS), r"([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)"

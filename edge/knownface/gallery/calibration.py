@@ -4,14 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from knownface.arrays import Floats, distances
-from knownface.errors import RefusedError
+from knownface.base.arrays import Floats, distances
+from knownface.base.errors import RefusedError
 from knownface.gallery.changes import templates_of
-from knownface.gallery.records import Calibration, Gallery
+from knownface.gallery.records import Calibration, FaceSamples, Gallery
 from knownface.gallery.store import cap_of, recogniser_for
-from knownface.recognition.recipe import Recipe
+from knownface.recognition.profile import Profile
 from knownface.recognition.recogniser import Match, Recogniser
-from knownface.requests import Looks
 
 _DOUBT = 0.05  # every claim about a rate is made with 95% confidence
 _FARTHEST = 2.0  # between unit vectors
@@ -43,14 +42,14 @@ def describe(calibration: Calibration | None) -> dict[str, Any] | None:
     }
 
 
-def calibrate(gallery: Gallery, recipe: Recipe, strangers: Sequence[Looks], rate: float) -> dict[str, Any]:
+def calibrate(gallery: Gallery, profile: Profile, strangers: Sequence[FaceSamples], rate: float) -> dict[str, Any]:
     """Each stranger is the probes from all their visits. One person's visits are not independent, so count once."""
     if not gallery.people:
         raise RefusedError("nobody is enrolled, so there is nothing to calibrate; enroll people first")
-    recogniser, limits = recogniser_for(gallery, recipe), recipe.limits
+    recogniser, limits = recogniser_for(gallery, profile), profile.limits
     nearest, inside = [], 0
     for looks in strangers:
-        matches = _matches(recogniser, templates_of(looks, recipe))
+        matches = _matches(recogniser, templates_of(looks, profile))
         if matches and matches[0].distance < limits.cap - 4 * limits.margin:
             raise RefusedError(
                 f"the stranger {looks.origins[0]!r} is almost surely {matches[0].person.name!r}; take them out of "
@@ -66,7 +65,7 @@ def calibrate(gallery: Gallery, recipe: Recipe, strangers: Sequence[Looks], rate
     return {
         "nearest_stranger": round(nearest[0], 3),
         "accepted_before": inside,
-        "within_cap": sum(distance <= cap_of(gallery, recipe) for distance in nearest),
+        "within_cap": sum(distance <= cap_of(gallery, profile) for distance in nearest),
     }
 
 

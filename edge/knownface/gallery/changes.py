@@ -6,29 +6,28 @@ import zlib
 
 import numpy as np
 
-from knownface.arrays import Floats, distances
-from knownface.errors import RefusedError, RemovedError
+from knownface.base.arrays import Floats, distances
+from knownface.base.errors import RefusedError, RemovedError
 from knownface.gallery import names
-from knownface.gallery.records import Gallery, Person, Sample, new_id, pack, unpack
+from knownface.gallery.records import FaceSamples, Gallery, Person, Sample, new_id, pack, unpack
 from knownface.gallery.store import Store
-from knownface.recognition.recipe import Recipe
+from knownface.recognition.profile import Profile
 from knownface.recognition.tree import thin
-from knownface.requests import Enroll, Looks, Restore
 
 MAX_REMOVED = 50_000
 MAX_REFUTED = 16
 
 
-def templates_of(looks: Looks, recipe: Recipe) -> Floats:
-    if looks.signature != recipe.signature:
+def templates_of(looks: FaceSamples, profile: Profile) -> Floats:
+    if looks.signature != profile.signature:
         raise RefusedError(
-            f"these templates were made for the profile {looks.signature!r}, and the gallery is {recipe.signature!r}; "
+            f"these templates were made for the profile {looks.signature!r}, and the gallery is {profile.signature!r}; "
             "make them again with the same profile"
         )
-    if len(looks.templates) != 2 * recipe.size * len(looks.origins):
+    if len(looks.templates) != 2 * profile.size * len(looks.origins):
         raise RefusedError("the templates have the wrong size; make them again with this release of knownface")
-    templates = unpack(looks.templates, recipe.size)
-    if not np.allclose(np.linalg.norm(templates[:, recipe.features_from :], axis=1), 1, atol=0.01):
+    templates = unpack(looks.templates, profile.size)
+    if not np.allclose(np.linalg.norm(templates[:, profile.features_from :], axis=1), 1, atol=0.01):
         raise RefusedError("the templates are not unit vectors; make them again with this release of knownface")
     return templates
 
@@ -39,50 +38,59 @@ def check_room(gallery: Gallery, store: Store, name: str) -> None:
         raise RefusedError(f"the gallery is full ({capacity} people); remove someone, or raise gallery.capacity")
 
 
-def enroll(gallery: Gallery, store: Store, request: Enroll, actor: str) -> Person:
+def enroll(
+    gallery: Gallery,
+    store: Store,
+    name: str,
+    looks: FaceSamples,
+    actor: str,
+    *,
+    replace: bool = False,
+    force: bool = False,
+    id: str | None = None,
+) -> Person:
     """Add a person, or more looks of one."""
-    name, recipe = names.clean(request.name), store.recipe
-    new = templates_of(request.looks, recipe)
-    if request.person in gallery.removed:
+    name, profile = names.clean(name), store.profile
+    new = templates_of(looks, profile)
+    if id in gallery.removed:
         raise RefusedError("that person has been removed; enroll them afresh")
-    person = gallery.get(request.person or name)
+    person = gallery.get(id or name)
     if person is None:
         _check_free(gallery, name)
         check_room(gallery, store, name)
-    if not request.force:
-        _check_whose(gallery, recipe, new, person, request.replace)
+    if not force:
+        _check_whose(gallery, profile, new, person, replace)
     now = int(time.time())
     if person is None:
-        person = Person(request.person or new_id(), name, now, actor)
+        person = Person(id or new_id(), name, now, actor)
         gallery.people.append(person)
-    elif request.replace:
+    elif replace:
         person.samples, person.templates = [], b""
     # A sample's id follows from its template, so that enrolling the same footage twice changes nothing.
-    rows = dict(zip(person.samples, unpack(person.templates, recipe.size), strict=True))
+    rows = dict(zip(person.samples, unpack(person.templates, profile.size), strict=True))
     ids = {sample.id for sample in person.samples}
-    for template, origin in zip(new, request.looks.origins, strict=True):
+    for template, origin in zip(new, looks.origins, strict=True):
         if (sample_id := f"{zlib.crc32(pack(template)):08x}") not in ids:
             ids.add(sample_id)
             rows[Sample(sample_id, now, origin)] = template
     samples, templates = list(rows), np.array(list(rows.values()))
-    kept = thin(recipe.features(templates), store.home.settings.gallery.samples)
+    kept = thin(profile.features(templates), store.home.settings.gallery.samples)
     person.samples, person.templates = [samples[n] for n in kept], pack(templates[kept])
     return person
 
 
-def restore(gallery: Gallery, store: Store, request: Restore) -> Person:
+def restore(gallery: Gallery, store: Store, signature: str, person: Person) -> Person:
     """Someone who is here already stays as they are: the device knows better than a backup."""
-    person = request.person
     if person.id in gallery.removed:
         raise RemovedError
     if present := gallery.get(person.id):
         return present
     person.name = names.clean(person.name)
-    templates_of(Looks(request.signature, person.templates, [s.origin for s in person.samples]), store.recipe)
+    templates_of(FaceSamples(signature, person.templates, [s.origin for s in person.samples]), store.profile)
     if (
         not re.fullmatch("[0-9a-f]{16}", person.id)
         or not person.samples
-        or len(person.refuted) % (2 * store.recipe.size)
+        or len(person.refuted) % (2 * store.profile.size)
     ):
         raise RefusedError("the backup's entry is malformed; make the backup again")
     if person.door:
@@ -93,19 +101,19 @@ def restore(gallery: Gallery, store: Store, request: Restore) -> Person:
     return person
 
 
-def distance_to(person: Person, templates: Floats, recipe: Recipe) -> float:
+def distance_to(person: Person, templates: Floats, profile: Profile) -> float:
     """From the mean of these templates to the person's nearest sample."""
-    own = recipe.features(unpack(person.templates, recipe.size))
-    return float(distances(recipe.features(templates.mean(axis=0)), own).min())
+    own = profile.features(unpack(person.templates, profile.size))
+    return float(distances(profile.features(templates.mean(axis=0)), own).min())
 
 
-def _check_whose(gallery: Gallery, recipe: Recipe, new: Floats, person: Person | None, replace: bool) -> None:
-    own = distance_to(person, new, recipe) if person else np.inf
-    others = [(distance_to(other, new, recipe), other.name) for other in gallery.people if other is not person]
+def _check_whose(gallery: Gallery, profile: Profile, new: Floats, person: Person | None, replace: bool) -> None:
+    own = distance_to(person, new, profile) if person else np.inf
+    others = [(distance_to(other, new, profile), other.name) for other in gallery.people if other is not person]
     nearest, name = min(others, default=(np.inf, ""))
-    if nearest < min(own, recipe.limits.cap_for(len(gallery.people))):
+    if nearest < min(own, profile.limits.cap_for(len(gallery.people))):
         raise RefusedError(f"this face is already enrolled as {name!r}; use that name, or --force for a twin")
-    if person and not replace and own > recipe.limits.same_person:
+    if person and not replace and own > profile.limits.same_person:
         raise RefusedError(
             f"this does not look like the {person.name!r} who is enrolled; use another name, or --force if it is them"
         )
@@ -129,22 +137,22 @@ def remove(gallery: Gallery, *ids: str) -> None:
     gallery.removed = list(dict.fromkeys([*gallery.removed, *ids]))[-MAX_REMOVED:]
 
 
-def remove_sample(person: Person, sample_id: str, recipe: Recipe) -> None:
+def remove_sample(person: Person, sample_id: str, profile: Profile) -> None:
     kept = [n for n, sample in enumerate(person.samples) if sample.id != sample_id]
     if len(kept) == len(person.samples):
         raise RefusedError(f"{person.name!r} has no sample {sample_id!r}; see: knownface people show")
     if not kept:
         raise RefusedError(f"that is the only sample of {person.name!r}; remove the person instead")
     person.samples = [person.samples[n] for n in kept]
-    person.templates = pack(unpack(person.templates, recipe.size)[kept])
+    person.templates = pack(unpack(person.templates, profile.size)[kept])
 
 
-def refute(person: Person, looks: Looks, recipe: Recipe) -> None:
+def refute(person: Person, looks: FaceSamples, profile: Profile) -> None:
     """Record a face that is not this person's."""
-    new = templates_of(looks, recipe)
-    if distance_to(person, new, recipe) < recipe.limits.same_visit / 3:
+    new = templates_of(looks, profile)
+    if distance_to(person, new, profile) < profile.limits.same_visit / 3:
         raise RefusedError(
             f"that face is among the samples of {person.name!r}; enroll them again from good footage, with --replace"
         )
-    both = np.concatenate([unpack(person.refuted, recipe.size), new])
-    person.refuted = pack(both[thin(recipe.features(both), MAX_REFUTED)])
+    both = np.concatenate([unpack(person.refuted, profile.size), new])
+    person.refuted = pack(both[thin(profile.features(both), MAX_REFUTED)])

@@ -3,7 +3,7 @@
 import unicodedata
 from functools import lru_cache
 
-from knownface.errors import RefusedError
+from knownface.base.errors import RefusedError
 
 MAX_LENGTH = 80
 _REORDERING = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")  # these would disguise the text after them

@@ -1,17 +1,21 @@
 """The gallery's stored form. docs/gallery.md describes it; a change here needs a new FORMAT and a migration."""
 
 import secrets
+from typing import Annotated
 
 import msgspec
 import numpy as np
+from msgspec import Meta
 
-from knownface.arrays import Floats
+from knownface.base.arrays import Floats
+from knownface.base.errors import RefusedError
+from knownface.base.messages import Text
 from knownface.door.rules import Rule
-from knownface.errors import RefusedError
 from knownface.gallery import names
 from knownface.recognition.training import Threshold
 
 FORMAT = 1
+MAX_LOOKS = 64
 
 
 def new_id() -> str:
@@ -24,6 +28,14 @@ def pack(templates: Floats) -> bytes:
 
 def unpack(data: bytes, size: int) -> Floats:
     return np.asarray(np.frombuffer(data, "<i2").reshape(-1, size) / np.float32(32767))
+
+
+class FaceSamples(msgspec.Struct, frozen=True):
+    """Templates of one face, and where each came from."""
+
+    signature: Text
+    templates: bytes
+    origins: Annotated[list[Annotated[str, Meta(max_length=80)]], Meta(min_length=1, max_length=MAX_LOOKS)]
 
 
 class Sample(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -52,10 +64,10 @@ class Calibration(msgspec.Struct, frozen=True):
     rate: float
 
 
-class Trained(msgspec.Struct, frozen=True):
+class Trained(msgspec.Struct, frozen=True, rename={"profile": "recipe"}):
     """Derived from the samples, so that the daemon computes nothing when it starts."""
 
-    recipe: str
+    profile: str
     weights: bytes
     step: float
     axes: bytes

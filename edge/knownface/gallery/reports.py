@@ -1,31 +1,27 @@
 """What a gallery says about its people, as plain data."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
 
+from knownface.base.times import when
 from knownface.gallery.records import Gallery, Person, unpack
 from knownface.gallery.store import trained
-from knownface.recognition.recipe import Recipe
+from knownface.recognition.profile import Profile
 
 FEW_SAMPLES = 5
 
 
-def when(unix_time: float) -> str:
-    return datetime.fromtimestamp(unix_time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def people(gallery: Gallery, recipe: Recipe) -> list[dict[str, Any]]:
+def people(gallery: Gallery, profile: Profile) -> list[dict[str, Any]]:
     rows = []
-    for person, threshold in zip(gallery.people, trained(gallery, recipe).thresholds, strict=True):
+    for person, threshold in zip(gallery.people, trained(gallery, profile).thresholds, strict=True):
         neighbour = None if threshold.neighbour is None else gallery.people[threshold.neighbour].name
         warnings = []
         if len(person.samples) < FEW_SAMPLES:
             warnings.append("weak: few samples; add a clip, or more photos")
-        elif threshold.xi < recipe.limits.drift / 5:
+        elif threshold.xi < profile.limits.drift / 5:
             warnings.append("weak: the samples are all alike; add a look with the head turning")
-        if threshold.gap is not None and threshold.gap < recipe.limits.cap:
+        if threshold.gap is not None and threshold.gap < profile.limits.cap:
             warnings.append(f"looks like {neighbour}; enroll both in good light")
         rows.append(
             {
@@ -46,12 +42,12 @@ def people(gallery: Gallery, recipe: Recipe) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: str(row["name"]).casefold())
 
 
-def details(gallery: Gallery, recipe: Recipe, person: Person, with_templates: bool) -> dict[str, Any]:
-    row = next(row for row in people(gallery, recipe) if row["person"] == person.id)
+def details(gallery: Gallery, profile: Profile, person: Person, with_templates: bool) -> dict[str, Any]:
+    row = next(row for row in people(gallery, profile) if row["person"] == person.id)
     samples = [msgspec.structs.asdict(sample) | {"added_at": when(sample.added_at)} for sample in person.samples]
     if with_templates:
-        for sample, template in zip(samples, unpack(person.templates, recipe.size).tolist(), strict=True):
+        for sample, template in zip(samples, unpack(person.templates, profile.size).tolist(), strict=True):
             sample["template"] = [round(value, 5) for value in template]
         row |= {"nearest": None, "warnings": []}  # those are about other people
-    refuted = len(person.refuted) // (2 * recipe.size)
-    return row | {"profile": recipe.signature, "refuted_faces": refuted, "sample_list": samples}
+    refuted = len(person.refuted) // (2 * profile.size)
+    return row | {"profile": profile.signature, "refuted_faces": refuted, "sample_list": samples}

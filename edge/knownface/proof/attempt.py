@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
 from knownface.proof.movement import Failed, Movement
 from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
 from knownface.recognition.recogniser import Match, Recogniser
-from knownface.tracks import Track
+from knownface.tracking.tracks import Track
 from knownface.vision.dissolve import is_dissolve
 from knownface.vision.face import Face
 
@@ -19,11 +19,11 @@ _CONFIRM_S = 2.0
 
 def strict_match(track: Track, recogniser: Recogniser, t: float) -> Match | None:
     """The track's last few encodings, if they fit its person at the stricter radius and with a clear lead."""
-    looks = list(track.evidence.looks)[-ENCODINGS_TO_DECIDE:]
+    looks = list(track.evidence.recent)[-ENCODINGS_TO_DECIDE:]
     if len(looks) < ENCODINGS_TO_DECIDE or track.evidence.vouched_at != t or not track.person:
         return None
     probe, potentials = np.sum([look.template for look in looks], axis=0), np.array([x.potentials for x in looks])
-    match, margin = recogniser.match(probe, potentials), recogniser.recipe.limits.margin
+    match, margin = recogniser.match(probe, potentials), recogniser.profile.limits.margin
     if not match or match.person.id != track.person.id:
         return None
     return match if match.distance <= match.person.radius - 0.6 * margin and match.lead >= 2 * margin else None
@@ -58,7 +58,7 @@ class Attempt:
         if self._moved_at is not None:
             if t - self._moved_at > _CONFIRM_S:
                 raise Failed("not recognised clearly enough")
-            after = sum(look.t > self._moved_at for look in self.track.evidence.looks)
+            after = sum(look.t > self._moved_at for look in self.track.evidence.recent)
             return strict_match(self.track, recogniser, t) if after >= ENCODINGS_TO_DECIDE else None
         if self._identified:
             vouched = self.track.evidence.vouched_at == t

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knownface.arrays import Floats, Ints
-from knownface.settings import Decision
+from knownface.base.arrays import Floats, Ints
+from knownface.base.settings import Decision
 
 
 def _largest(potentials: Floats, count: int) -> Ints:

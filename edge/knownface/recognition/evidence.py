@@ -7,7 +7,7 @@ from enum import Enum
 
 import numpy as np
 
-from knownface.arrays import Floats, distances
+from knownface.base.arrays import Floats, distances
 from knownface.recognition.recogniser import Match, Recogniser
 
 ENCODINGS_TO_DECIDE = 3
@@ -27,7 +27,7 @@ class Verdict(Enum):
 
 
 @dataclass(frozen=True)
-class Look:
+class Encoding:
     t: float
     template: Floats
     potentials: Floats
@@ -37,7 +37,7 @@ class Evidence:
     def __init__(self) -> None:
         self.verdict = Verdict.UNDECIDED
         self.match: Match | None = None  # the latest accepted one
-        self.looks: deque[Look] = deque(maxlen=_WINDOW)
+        self.recent: deque[Encoding] = deque(maxlen=_WINDOW)
         self.encodings = 0
         self.vouched_at = -math.inf  # when an encoding last showed that this is still the named face
         self._first_at: float | None = None
@@ -56,7 +56,7 @@ class Evidence:
     @property
     def fits_nobody(self) -> bool:
         """Undecided, though there was enough to go on."""
-        return self.verdict is Verdict.UNDECIDED and len(self.looks) >= ENCODINGS_TO_DECIDE
+        return self.verdict is Verdict.UNDECIDED and len(self.recent) >= ENCODINGS_TO_DECIDE
 
     def wants_encoding(self, t: float) -> bool:
         urgent = self.verdict is Verdict.UNDECIDED or self.suspended
@@ -69,7 +69,7 @@ class Evidence:
 
     def forget(self, t: float) -> None:
         """The gallery changed, and with it the meaning of every tag."""
-        self.looks.clear()
+        self.recent.clear()
         self._anchor = None  # the new gallery must vouch for the face afresh
         self.interrupt(t)
 
@@ -93,31 +93,31 @@ class Evidence:
             self._decide(t, t - self._first_at, template, recogniser)
 
     def probe(self) -> Floats:
-        return np.asarray(sum(look.template for look in self.looks))
+        return np.asarray(sum(seen.template for seen in self.recent))
 
     def _remember(self, t: float, template: Floats, recogniser: Recogniser) -> None:
-        while self.looks and t - self.looks[0].t > _WINDOW_S:
-            self.looks.popleft()
-        limits = recogniser.recipe.limits
+        while self.recent and t - self.recent[0].t > _WINDOW_S:
+            self.recent.popleft()
+        limits = recogniser.profile.limits
         # Two faces never share a probe: their mean could resemble a third.
-        if self.looks and _apart(template, self.probe(), recogniser) > limits.same_person + limits.jitter:
-            self.looks.clear()
-        last = self.looks[-1].potentials if self.looks else None
-        self.looks.append(Look(t, template, recogniser.potentials(template, last)))
+        if self.recent and _apart(template, self.probe(), recogniser) > limits.same_person + limits.jitter:
+            self.recent.clear()
+        last = self.recent[-1].potentials if self.recent else None
+        self.recent.append(Encoding(t, template, recogniser.potentials(template, last)))
 
     def _match(self, recogniser: Recogniser) -> Match | None:
-        return recogniser.match(self.probe(), np.array([look.potentials for look in self.looks]))
+        return recogniser.match(self.probe(), np.array([seen.potentials for seen in self.recent]))
 
     def _decide(self, t: float, seen_s: float, template: Floats, recogniser: Recogniser) -> None:
         self._broken_at = None
-        self._promising = len(self.looks) < ENCODINGS_TO_DECIDE
+        self._promising = len(self.recent) < ENCODINGS_TO_DECIDE
         if self._promising:
             return
-        limits = recogniser.recipe.limits
+        limits = recogniser.profile.limits
         match = self._match(recogniser)
         if match and match.accepted:
             # The face in view now must agree, and not merely follow ones that did.
-            latest = recogniser.match(template, self.looks[-1].potentials[None])
+            latest = recogniser.match(template, self.recent[-1].potentials[None])
             if latest and latest.person is match.person and latest.distance <= match.person.radius + limits.jitter:
                 self.verdict, self.match, self._anchor = Verdict.KNOWN, match, self.probe()
                 self.vouched_at = t
@@ -128,8 +128,8 @@ class Evidence:
 
     def _recheck(self, t: float, template: Floats, recogniser: Recogniser, frontal: bool) -> None:
         assert self.match
-        limits = recogniser.recipe.limits
-        latest = recogniser.match(template, self.looks[-1].potentials[None])
+        limits = recogniser.profile.limits
+        latest = recogniser.match(template, self.recent[-1].potentials[None])
         accepted = latest.person.id if latest and latest.accepted else None
         # One frame of the right person may fall outside their radius, but stays close to the frames before it.
         drifted = math.inf if self._anchor is None else _apart(template, self._anchor, recogniser)
@@ -147,4 +147,4 @@ class Evidence:
 
 
 def _apart(a: Floats, b: Floats, recogniser: Recogniser) -> float:
-    return float(distances(recogniser.recipe.features(a), recogniser.recipe.features(b)))
+    return float(distances(recogniser.profile.features(a), recogniser.profile.features(b)))

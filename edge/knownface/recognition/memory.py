@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knownface.arrays import Floats, Ints
+from knownface.base.arrays import Floats, Ints
 
 _MAX_STEPS = 50  # damped or rounded weights lose the proof of convergence; real faces need about ten
 

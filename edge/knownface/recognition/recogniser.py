@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knownface.arrays import Floats, distances
+from knownface.base.arrays import Floats, distances
 from knownface.recognition.decision import MODES
 from knownface.recognition.memory import Weights
 from knownface.recognition.training import Space
@@ -35,7 +35,7 @@ class Match:
 
 class Recogniser:
     def __init__(self, space: Space, weights: Weights, people: Sequence[Known]) -> None:
-        self.recipe = space.recipe
+        self.profile = space.profile
         self.space = space
         self.weights = weights
         self.people = people
@@ -43,10 +43,10 @@ class Recogniser:
 
     def potentials(self, template: Floats, last: Floats | None = None) -> Floats:
         """Recall from (R, all -1). `last` is the previous frame's result, for the neurons that carry it."""
-        layout = self.recipe.layout
+        layout = self.profile.layout
         carried = np.flatnonzero(last > 0).tolist() if layout.carry and last is not None else []
-        state = layout.pattern(self.recipe.bits(template), carried=carried)
-        if self.recipe.settles:
+        state = layout.pattern(self.profile.bits(template), carried=carried)
+        if self.profile.settles:
             sums = self.weights.settle(state)[1][-layout.tags :]
         else:
             sums = self.weights.sums(state, layout.tags)
@@ -56,7 +56,7 @@ class Recogniser:
         """The nearest of the people whom these frames' potentials nominate."""
         if not self.people:
             return None
-        return self.nearest(probe, MODES[self.recipe.decision](potentials, self.recipe.nominees).tolist())
+        return self.nearest(probe, MODES[self.profile.decision](potentials, self.profile.nominees).tolist())
 
     def nearest(self, probe: Floats, tags: Sequence[int]) -> Match | None:
         if not tags:
@@ -69,7 +69,7 @@ class Recogniser:
         rivals = [math.sqrt(max(2 + 2 * opposite, 0)) for opposite, _ in ranked[1:2]]
         rivals += distances(point, person.refuted).tolist() if len(person.refuted) else []
         lead = min(rivals, default=2.0) - distance
-        accepted = distance <= person.radius and lead >= self.recipe.limits.margin
+        accepted = distance <= person.radius and lead >= self.profile.limits.margin
         return Match(person, distance, person.sample_ids[int(to_samples.argmin())], lead, accepted)
 
     def identify(self, template: Floats) -> Match | None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knownface.arrays import Floats, distances, unit
+from knownface.base.arrays import Floats, distances, unit
 from knownface.recognition.memory import Learner, Weights
-from knownface.recognition.recipe import Recipe
+from knownface.recognition.profile import Profile
 from knownface.recognition.tree import Edge, spanning_tree, split, xi
 
 _NEIGHBOURS = 8  # people with the nearest means, among whom a person's look-alike is sought
@@ -28,40 +28,40 @@ class Threshold:
 class Space:
     """Where thresholds are measured: the features themselves, or their leading principal components."""
 
-    recipe: Recipe
+    profile: Profile
     axes: Floats | None = None  # the gallery's mean, then the components
 
     def points(self, templates: Floats) -> Floats:
-        features = self.recipe.features(templates)
+        features = self.profile.features(templates)
         return features if self.axes is None else unit(features @ self.axes.T)
 
 
-def fit_space(recipe: Recipe, samples: Sequence[Floats]) -> Space:
-    if not recipe.pca_share or not samples:
-        return Space(recipe)
-    features = recipe.features(np.concatenate(samples))
+def fit_space(profile: Profile, samples: Sequence[Floats]) -> Space:
+    if not profile.pca_share or not samples:
+        return Space(profile)
+    features = profile.features(np.concatenate(samples))
     centred = features - features.mean(axis=0)
     _, vectors = np.linalg.eigh(centred.T @ centred)
-    kept = vectors[:, ::-1][:, : math.ceil(recipe.pca_share * (min(features.shape) - 1))]
+    kept = vectors[:, ::-1][:, : math.ceil(profile.pca_share * (min(features.shape) - 1))]
     # A gallery this small spans so little that strangers would land on top of its people.
     if len(features) < 100:
-        return Space(recipe)
-    return Space(recipe, np.linalg.qr(np.column_stack([features.mean(axis=0), kept]))[0].T.astype(np.float32))
+        return Space(profile)
+    return Space(profile, np.linalg.qr(np.column_stack([features.mean(axis=0), kept]))[0].T.astype(np.float32))
 
 
-def train_memory(recipe: Recipe, samples: Sequence[Floats], trees: Sequence[list[Edge]]) -> Weights:
-    layout = recipe.layout
+def train_memory(profile: Profile, samples: Sequence[Floats], trees: Sequence[list[Edge]]) -> Weights:
+    layout = profile.layout
     # Recall slows and blurs once the patterns pass a quarter of the neurons.
-    each = max(1, min(recipe.prototypes, layout.neurons // 4 // max(len(samples), 1)))
+    each = max(1, min(profile.prototypes, layout.neurons // 4 // max(len(samples), 1)))
     prototypes = [_prototypes(own, tree, each) for own, tree in zip(samples, trees, strict=True)]
     learner = Learner(layout.neurons, sum(map(len, prototypes)))
     for rank in range(each):
         for tag, own in enumerate(prototypes):
             if rank < len(own):
-                pattern = layout.pattern(recipe.bits(own[rank]), [tag], [tag]).astype(np.float32)
+                pattern = layout.pattern(profile.bits(own[rank]), [tag], [tag]).astype(np.float32)
                 # Nobody's first pattern is skipped: its own tag makes it new, even beside a twin's.
                 learner.learn(pattern, _FAMILIAR if rank else 0.0)
-    return learner.weights(0 if recipe.settles else layout.neurons - layout.tags, recipe.damping)
+    return learner.weights(0 if profile.settles else layout.neurons - layout.tags, profile.damping)
 
 
 def _prototypes(samples: Floats, tree: list[Edge], count: int) -> list[Floats]:
@@ -71,10 +71,10 @@ def _prototypes(samples: Floats, tree: list[Edge], count: int) -> list[Floats]:
 
 
 def find_thresholds(
-    recipe: Recipe, points: Sequence[Floats], trees: Sequence[list[Edge]], refuted: Sequence[Floats], cap: float
+    profile: Profile, points: Sequence[Floats], trees: Sequence[list[Edge]], refuted: Sequence[Floats], cap: float
 ) -> list[Threshold]:
     """radius = min(cap, hypot(xi, drift)), kept short of the nearest other person and of faces known not to be them."""
-    limits = recipe.limits
+    limits = profile.limits
     floor = limits.same_visit * 2 / 3  # inside this, the lead over the other face decides
     means = unit(np.array([own.mean(axis=0) for own in points]))
     thresholds = []
@@ -92,10 +92,10 @@ def find_thresholds(
 
 
 def train(
-    recipe: Recipe, samples: Sequence[Floats], refuted: Sequence[Floats], cap: float
+    profile: Profile, samples: Sequence[Floats], refuted: Sequence[Floats], cap: float
 ) -> tuple[Space, Weights, list[Threshold]]:
-    space = fit_space(recipe, samples)
+    space = fit_space(profile, samples)
     points = [space.points(own) for own in samples]
     trees = [spanning_tree(own) for own in points]
-    thresholds = find_thresholds(recipe, points, trees, [space.points(r) for r in refuted], cap) if samples else []
-    return space, train_memory(recipe, samples, trees), thresholds
+    thresholds = find_thresholds(profile, points, trees, [space.points(r) for r in refuted], cap) if samples else []
+    return space, train_memory(profile, samples, trees), thresholds

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knownface.arrays import Floats, Ints, distances
+from knownface.base.arrays import Floats, Ints, distances
 
 
 class Edge(NamedTuple):

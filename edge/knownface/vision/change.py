@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
 from knownface.capture.frame import HEIGHT, WIDTH
 from knownface.vision.face import Face
 

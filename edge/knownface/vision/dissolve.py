@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
 from knownface.vision.face import Face
 
 # What is left of the middle picture after the best mix of the ends, against the difference between the ends.

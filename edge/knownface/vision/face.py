@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from knownface.arrays import Floats, Image
+from knownface.base.arrays import Floats, Image
 
 
 @dataclass(frozen=True, slots=True)

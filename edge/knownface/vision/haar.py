@@ -5,8 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from knownface.arrays import Image
-from knownface.settings import PaperSettings
+from knownface.base.arrays import Image
+from knownface.base.settings import PaperSettings
 from knownface.vision.face import Face, similarity
 
 # Where the landmarks of an upright face lie in the cascade's square, from its centre, in widths.

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from knownface.arrays import Floats, Image
-from knownface.errors import ModelError
+from knownface.base.arrays import Floats, Image
+from knownface.base.errors import ModelError
 
 # 32-bit Raspberry Pi OS has only LiteRT's predecessor; pyproject.toml installs one or the other.
 _RUNTIME = "ai_edge_litert" if importlib.util.find_spec("ai_edge_litert") else "tflite_runtime"

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from knownface.arrays import Floats, Image, unit
-from knownface.settings import PaperSettings
+from knownface.base.arrays import Floats, Image, unit
+from knownface.base.settings import PaperSettings
 from knownface.vision.face import Face, similarity
 
 _EYE_PX = 12  # the paper's nominal face resolution

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
 from knownface.capture.frame import HEIGHT, WIDTH, fit, resize
 from knownface.vision.face import Detector, Face
 from knownface.vision.quality import SURELY_A_FACE

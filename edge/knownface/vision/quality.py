@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
 from knownface.capture.frame import HEIGHT, WIDTH
 from knownface.vision.face import Face
 from knownface.vision.sface import align

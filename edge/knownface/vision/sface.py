@@ -5,8 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from knownface.arrays import Floats, Image
-from knownface.errors import ModelError
+from knownface.base.arrays import Floats, Image
+from knownface.base.errors import ModelError
 from knownface.vision.face import Face, similarity
 from knownface.vision.network import Network
 

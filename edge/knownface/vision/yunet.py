@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
 from knownface.vision.face import Face, similarity
 from knownface.vision.network import Network
 

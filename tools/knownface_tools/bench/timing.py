@@ -4,20 +4,19 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
+from knownface.base.errors import FootageError
+from knownface.base.home import Home
+from knownface.base.settings import Settings
 from knownface.capture.frame import FPS
-from knownface.errors import FootageError
+from knownface.enrollment.collector import Collector
 from knownface.gallery import changes
-from knownface.gallery.enrollment import Collector
 from knownface.gallery.records import Gallery
 from knownface.gallery.store import Store, recogniser_for
-from knownface.home import Home
-from knownface.pipeline import Pipeline
-from knownface.profiles import open_eyes
-from knownface.requests import Enroll
-from knownface.settings import Settings
+from knownface.tracking.pipeline import Pipeline
 from knownface.vision.change import Scene
-from knownface_tools.bench.props import still_room, synthetic_looks
+from knownface.vision.models import open_models
+from knownface_tools.bench.synthetic import still_room, synthetic_samples
 
 _SPEND_S = 0.3
 
@@ -36,18 +35,18 @@ class Bench:
     """A full gallery, in memory only: the person in `frames`, and synthetic others."""
 
     def __init__(self, settings: Settings, frames: Sequence[Image]) -> None:
-        self.eyes, self._frames = open_eyes(settings), frames
+        self.models, self._frames = open_models(settings), frames
         store, gallery = Store(Home(Path(), settings)), Gallery()
-        collector = Collector(self.eyes, store.recipe)
+        collector = Collector(self.models, store.profile)
         for frame in frames[:: 1 + len(frames) // 60]:
             collector.add(frame, "the clip")
-        others = (synthetic_looks(n, recipe=store.recipe) for n in range(settings.gallery.capacity - 1))
+        others = (synthetic_samples(n, profile=store.profile) for n in range(settings.gallery.capacity - 1))
         for number, looks in enumerate([collector.finish(), *others]):
-            changes.enroll(gallery, store, Enroll(str(number), looks, force=True), "bench")
-        self.recogniser = recogniser_for(gallery, store.recipe)
+            changes.enroll(gallery, store, str(number), looks, "bench", force=True)
+        self.recogniser = recogniser_for(gallery, store.profile)
 
     def stages(self) -> dict[str, float]:
-        detector, encoder, scene = self.eyes.detector, self.eyes.encoder, Scene()
+        detector, encoder, scene = self.models.detector, self.models.encoder, Scene()
         for frame in self._frames:
             if (faces := detector.detect(frame)) and (template := encoder.encode(frame, faces[0])) is not None:
                 break
@@ -59,7 +58,7 @@ class Bench:
             "detect, in a window": lambda: detector.near(frame, faces[0]),
             "encode": lambda: encoder.encode(frame, faces[0]),
             "recall and thresholds": lambda: self.recogniser.identify(template),
-            "a frame with a new face": lambda: Pipeline(self.eyes, self.recogniser, still=True).step(frame, 0),
+            "a frame with a new face": lambda: Pipeline(self.models, self.recogniser, still=True).step(frame, 0),
         }
         return {stage: cpu_ms(run) for stage, run in work.items()}
 
@@ -67,7 +66,7 @@ class Bench:
         """For each second of video."""
 
         def play() -> None:
-            pipeline = Pipeline(self.eyes, self.recogniser)
+            pipeline = Pipeline(self.models, self.recogniser)
             for number, frame in enumerate(frames):
                 pipeline.step(frame, number / fps)
 

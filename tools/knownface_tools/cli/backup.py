@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from knownface.errors import RefusedError, RemovedError
-from knownface.files import write_atomically
-from knownface_tools import backup as backups
+from knownface.base.errors import RefusedError, RemovedError
+from knownface.base.files import write_atomically
+from knownface.client import backup as backups
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
+from knownface.base.home import Home
 from knownface.capture.footage import Clip
 from knownface.capture.frame import FPS, fit_camera
-from knownface.home import Home
-from knownface_tools.bench.props import drawn_visitor
+from knownface_tools.bench.synthetic import drawn_visitor
 from knownface_tools.bench.timing import Bench
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option

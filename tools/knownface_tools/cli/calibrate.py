@@ -6,9 +6,10 @@ from pathlib import Path
 
 import click
 
-from knownface.errors import SettingsError
-from knownface.remote.envelope import MAX_BYTES
-from knownface.requests import Calibrate, Looks, Reply
+from knownface.base.errors import SettingsError
+from knownface.commands.requests import Calibrate, Reply
+from knownface.gallery.records import FaceSamples
+from knownface.keys.envelope import MAX_BYTES
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
 
@@ -47,7 +48,7 @@ def calibrate(strangers: tuple[Path, ...], rate: float | None, reset: bool, as_j
             click.echo(output.prefix(outcome) + output.plain(line))
 
 
-def _probes(paths: tuple[Path, ...]) -> list[Looks]:
+def _probes(paths: tuple[Path, ...]) -> list[FaceSamples]:
     from knownface_tools.evaluation.strangers import probes_of, strangers_in
 
     max_bytes = MAX_BYTES - 4096 if output.devices() else sys.maxsize

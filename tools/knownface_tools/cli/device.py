@@ -8,15 +8,15 @@ from typing import Any
 import click
 import msgspec
 
-from knownface import requests
-from knownface.errors import RefusedError
-from knownface.events import Event
-from knownface.home import companion_folder, home_folder
-from knownface.service import control
-from knownface.service.socket_path import socket_path
+from knownface.base.errors import RefusedError
+from knownface.base.events import Event
+from knownface.base.home import companion_folder, home_folder
+from knownface.base.socket_path import socket_path
+from knownface.client.targets import Outcome
+from knownface.commands import requests
+from knownface.ipc import control
 from knownface_tools.cli import output
 from knownface_tools.cli.output import json_option
-from knownface_tools.targets import Outcome
 
 
 def _ask(request: requests.Live, progress: requests.Progress = lambda _: None) -> list[Outcome]:
@@ -50,7 +50,7 @@ def watch(as_json: bool) -> None:
                 _print_event(event, as_json)
     if not (output.devices() or (companion_folder() / "companion.bin").exists()):
         raise RefusedError("no daemon runs here and no device is paired; start knownfaced, or run: knownface pair")
-    from knownface.service.publisher import topic
+    from knownface.mqtt.publisher import topic
     from knownface_tools.cli.remote import fleet
 
     def heard(_topic: str, payload: bytes) -> None:

@@ -6,9 +6,9 @@ import click
 import cv2
 from msgspec.structs import replace
 
-from knownface.errors import RefusedError
-from knownface.files import write_atomically
-from knownface.home import Home
+from knownface.base.errors import RefusedError
+from knownface.base.files import write_atomically
+from knownface.base.home import Home
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH
 from knownface_tools.doctor import Doctor
@@ -35,7 +35,7 @@ def doctor(source: str | None, snapshot: Path | None) -> None:
             raise RefusedError("there is no picture to save; fix the camera first")
         frame = max(examination.frames[-2:], key=lambda frame: cv2.mean(frame)[1])
         picture = cv2.resize(frame, None, fx=_ENLARGED, fy=_ENLARGED, interpolation=cv2.INTER_CUBIC)
-        for face in examination.eyes.detector.detect(frame) if examination.eyes else ():
+        for face in examination.models.detector.detect(frame) if examination.models else ():
             rows, columns = face.moved(_ENLARGED, 0).box()
             cv2.rectangle(picture, (columns.start, rows.start), (columns.stop, rows.stop), (90, 200, 30), 2)
         write_atomically(snapshot, cv2.imencode(".png", picture)[1].tobytes())

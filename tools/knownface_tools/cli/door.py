@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import click
 
-from knownface import requests
+from knownface.commands import requests
 from knownface.door.rules import Rule
 from knownface_tools.cli import output
 from knownface_tools.cli.output import json_option

@@ -10,19 +10,21 @@ import click
 from msgspec.structs import replace as with_changes
 from tqdm import tqdm
 
-from knownface import requests
+from knownface.base.errors import FootageError, RefusedError
+from knownface.base.settings import CameraSettings, Settings
 from knownface.capture.footage import visible
 from knownface.capture.source import open_source
-from knownface.errors import FootageError, RefusedError
+from knownface.client.targets import Local, Outcome, Target
+from knownface.commands import requests
+from knownface.enrollment.collector import Collector
+from knownface.enrollment.guide import Guide
 from knownface.gallery import changes, names
-from knownface.gallery.enrollment import Collector
-from knownface.gallery.guide import Guide
+from knownface.gallery.records import FaceSamples
 from knownface.gallery.reports import FEW_SAMPLES
-from knownface.profiles import Eyes, open_eyes, recipe_for
-from knownface.settings import CameraSettings, Settings
+from knownface.recognition.presets import profile_for
+from knownface.vision.models import FaceModels, open_models
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH
-from knownface_tools.targets import Local, Outcome, Target
 
 
 @click.command()
@@ -58,20 +60,20 @@ def enroll(
             _report(target.ask(requests.EnrollAtCamera(name, replace, force), _Coach()))
             return
     settings = target.settings()
-    eyes = open_eyes(settings)
+    models = open_models(settings)
     if name is None:
-        looks = _folder_of_people(folder or Path(), eyes, settings)
+        looks = _folder_of_people(folder or Path(), models, settings)
     elif paths:
-        looks = [(name, looks_from(paths, eyes, settings))]
+        looks = [(name, looks_from(paths, models, settings))]
     else:
         looks = [
-            (name, _at_camera(with_changes(settings.camera, source=source or settings.camera.source), eyes, settings))
+            (name, _at_camera(with_changes(settings.camera, source=source or settings.camera.source), models, settings))
         ]
     _enroll_all(target, [requests.Enroll(name, own, replace, force) for name, own in looks], many=bool(folder))
 
 
-def looks_from(paths: Sequence[Path], eyes: Eyes, settings: Settings) -> requests.Looks:
-    collector = Collector(eyes, recipe_for(settings))
+def looks_from(paths: Sequence[Path], models: FaceModels, settings: Settings) -> FaceSamples:
+    collector = Collector(models, profile_for(settings))
     with tqdm(unit="file", disable=None, leave=False, delay=1) as bar:
 
         def progress(done: int, total: int) -> None:
@@ -82,7 +84,7 @@ def looks_from(paths: Sequence[Path], eyes: Eyes, settings: Settings) -> request
     return _finish(collector)
 
 
-def _finish(collector: Collector) -> requests.Looks:
+def _finish(collector: Collector) -> FaceSamples:
     try:
         looks = collector.finish()
     except RefusedError:
@@ -98,7 +100,7 @@ def _print_notes(notes: list[str]) -> None:
         output.note(line)
 
 
-def _folder_of_people(folder: Path, eyes: Eyes, settings: Settings) -> list[tuple[str, requests.Looks]]:
+def _folder_of_people(folder: Path, models: FaceModels, settings: Settings) -> list[tuple[str, FaceSamples]]:
     entries = visible(folder)
     if not any(entry.is_dir() for entry in entries):
         raise FootageError(f"{folder} has no subfolders; make one for each person, or use: knownface enroll NAME DIR")
@@ -108,14 +110,14 @@ def _folder_of_people(folder: Path, eyes: Eyes, settings: Settings) -> list[tupl
             output.note(f"skipped {entry}: not in a person's folder")
             continue
         try:
-            looks.append((names.clean(entry.name), looks_from([entry], eyes, settings)))
+            looks.append((names.clean(entry.name), looks_from([entry], models, settings)))
         except (FootageError, RefusedError) as error:
             output.fail(f"{entry.name!r}: {error}")
     return looks
 
 
-def _at_camera(camera: CameraSettings, eyes: Eyes, settings: Settings) -> requests.Looks:
-    guide, coach = Guide(Collector(eyes, recipe_for(settings))), _Coach()
+def _at_camera(camera: CameraSettings, models: FaceModels, settings: Settings) -> FaceSamples:
+    guide, coach = Guide(Collector(models, profile_for(settings))), _Coach()
     with closing(open_source(camera)) as source:
         while not (guide.done or source.ended):
             if (frame := source.read(0.25)) is not None:

@@ -7,10 +7,10 @@ from typing import get_args
 import click
 import msgspec
 
-from knownface.errors import RefusedError
-from knownface.home import Home, home_folder
-from knownface.profiles import open_eyes
-from knownface.settings import MAX_PEOPLE, GallerySettings, Profile, Settings
+from knownface.base.errors import RefusedError
+from knownface.base.home import Home, home_folder
+from knownface.base.settings import MAX_PEOPLE, GallerySettings, ProfileName, Settings
+from knownface.vision.models import open_models
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
 from knownface_tools.evaluation import gates, page, tables
@@ -23,12 +23,12 @@ from knownface_tools.evaluation.trial import Trial
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
-@click.option("--profile", type=click.Choice(get_args(Profile)), help="Instead of the home's.")
+@click.option("--profile", type=click.Choice(get_args(ProfileName)), help="Instead of the home's.")
 @click.option("--out", type=PATH, default=".", metavar="DIR", help="Where to write evaluation.json and .html.")
 @click.option("--papers", is_flag=True, help="Also repeat the experiments of both papers.")
 @click.option("--check", is_flag=True, help="Fail on a wrong name, or a figure under the profile's target.")
 @json_option
-def evaluate(folder: Path, profile: Profile | None, out: Path, papers: bool, check: bool, as_json: bool) -> None:
+def evaluate(folder: Path, profile: ProfileName | None, out: Path, papers: bool, check: bool, as_json: bool) -> None:
     """Measure accuracy on the footage in DIR, with the home's settings. Your gallery is not used or changed.
 
     DIR holds enroll/PERSON/ to learn from, and probe/PERSON/ with one file for each visit; or several folders like
@@ -38,11 +38,11 @@ def evaluate(folder: Path, profile: Profile | None, out: Path, papers: bool, che
     sets = read_sets(folder)
     dataset = pool(folder, sets)
     settings = _settings(profile, len(dataset.people))
-    eyes = remembering(open_eyes(settings))
+    models = remembering(open_models(settings))
     out.mkdir(parents=True, exist_ok=True)
     if not os.access(out, os.W_OK):  # before the long part
         raise RefusedError(f"cannot write to {out.absolute()}; choose another folder with --out")
-    report = measure(Trial(dataset, settings, eyes))
+    report = measure(Trial(dataset, settings, models))
     report.papers = paper_tables(sets) if papers else []
     data = msgspec.json.encode(report)
     (out / "evaluation.json").write_bytes(data + b"\n")
@@ -56,7 +56,7 @@ def evaluate(folder: Path, profile: Profile | None, out: Path, papers: bool, che
         raise RefusedError(f"{'; '.join(shortfalls)}; see Faults in the report")
 
 
-def _settings(profile: Profile | None, people: int) -> Settings:
+def _settings(profile: ProfileName | None, people: int) -> Settings:
     if people > MAX_PEOPLE:
         raise RefusedError(f"a gallery holds at most {MAX_PEOPLE} people, not {people}; evaluate a part at a time")
     home = Home.open().settings if home_folder().exists() else Settings()

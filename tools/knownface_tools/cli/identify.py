@@ -9,16 +9,16 @@ import click
 import msgspec
 from tqdm import tqdm
 
+from knownface.base.errors import FootageError, RefusedError
+from knownface.base.home import Home
+from knownface.base.settings import ProofMode
 from knownface.capture.footage import files_in, is_photo
-from knownface.errors import FootageError, RefusedError
 from knownface.gallery.store import Store
-from knownface.home import Home
-from knownface.profiles import open_eyes
-from knownface.settings import ProofMode
-from knownface_tools.annotate import Annotator, Timeline
+from knownface.vision.models import open_models
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
-from knownface_tools.replay import Moment, Player
+from knownface_tools.video.annotate import Annotator, Timeline
+from knownface_tools.video.replay import Moment, Player
 
 
 @click.command()
@@ -35,9 +35,9 @@ def identify(
         raise RefusedError("identify reads files; for a stream use: knownfaced --source URL")
     store = Store(Home.open())
     settings = store.home.settings
-    if proof and not store.recipe.can_verify:
+    if proof and not store.profile.can_verify:
         raise RefusedError("the paper profile never verifies anyone; drop --proof, or use a standard home")
-    player = Player(open_eyes(settings), store.recogniser(), settings.camera, proof)
+    player = Player(open_models(settings), store.recogniser(), settings.camera, proof)
     files = [(source, file) for source in paths for file in files_in(Path(source))]
     for source in set(paths) - {source for source, _ in files}:
         output.fail(f"{source}: the folder is empty; put clips or photos in it")

@@ -11,17 +11,17 @@ from pathlib import Path
 import click
 import platformdirs
 
-from knownface import requests
-from knownface.errors import RefusedError
-from knownface.files import locked
-from knownface.service.accounts import LOGIN_FILE, Login
-from knownface.settings import read_toml, validate
+from knownface.base.errors import RefusedError
+from knownface.base.files import locked
+from knownface.base.settings import read_toml, validate
+from knownface.client.fleet import Fleet
+from knownface.client.targets import Local
+from knownface.commands import requests
+from knownface.commands.accounts import LOGIN_FILE, Login
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
-from knownface_tools.companion.fleet import Fleet
 from knownface_tools.login import mapping, pam_stack
-from knownface_tools.login.witness import open_witness
-from knownface_tools.targets import Local
+from knownface_tools.login.trusted_daemon import open_trusted_daemon
 
 etc_option = click.option("--etc", type=PATH, default="/etc", show_default=True, help="Holds pam.d and knownface.")
 
@@ -57,7 +57,7 @@ def map_account(account: str, name: str, etc: Path) -> None:
     mapping.find_account(account)
     with _editing(etc) as settings:
         target = output.target()
-        if isinstance(target, Local) and not target.store.recipe.can_verify:
+        if isinstance(target, Local) and not target.store.profile.can_verify:
             raise RefusedError("the paper profile never logs anyone in; use a standard home")
         outcome, *others = target.ask(requests.Lookup(name))
         person = outcome.result()["person"]
@@ -131,8 +131,8 @@ def agent(config: Path | None, etc: Path) -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     path = config or platformdirs.user_config_path("knownface") / "agent.toml"
     settings = validate(read_toml(path) if config or path.exists() else {}, AgentSettings, path)
-    witness = open_witness(Login(str(_login_file(etc))), pwd.getpwuid(os.getuid()).pw_name)
-    running = Agent(settings, witness, Desktop())
+    daemon = open_trusted_daemon(Login(str(_login_file(etc))), pwd.getpwuid(os.getuid()).pw_name)
+    running = Agent(settings, daemon, Desktop())
     while True:
         running.step(time.monotonic())
         time.sleep(POLL_S)

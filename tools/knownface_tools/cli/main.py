@@ -8,7 +8,8 @@ from typing import NoReturn
 import click
 
 from knownface import __version__
-from knownface.errors import KnownfaceError
+from knownface.base.errors import KnownfaceError
+from knownface.base.libraries import configure_libraries
 
 # Name: module, summary, and whether --device applies.
 _COMMANDS = {
@@ -109,10 +110,12 @@ def _invoke(command: click.Command) -> NoReturn:
 
 
 def main() -> None:
+    configure_libraries()
     _invoke(knownface)
 
 
 def daemon_main() -> None:
+    configure_libraries()
     try:
         from knownface_tools.cli.run import run
     except KeyboardInterrupt:

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from knownface.requests import Change, Reply, Request
-from knownface_tools.targets import Outcome, Target, open_target
+from knownface.client.targets import Outcome, Target, open_target
+from knownface.commands.requests import Change, Reply, Request
 
 PATH = click.Path(path_type=Path, readable=False)  # the readers give better errors than click would
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from knownface import requests
-from knownface.errors import RefusedError
+from knownface.base.errors import RefusedError
+from knownface.commands import requests
 from knownface.gallery import names
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
@@ -79,9 +79,9 @@ def remove(name: str, sample: str | None, yes: bool) -> None:
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 def refute(name: str, paths: tuple[Path, ...]) -> None:
     """Say that the face in these clips or photos is not NAME, so that it stops matching them."""
-    from knownface.profiles import open_eyes
+    from knownface.vision.models import open_models
     from knownface_tools.cli.enroll import looks_from
 
     settings = output.target().settings()
-    looks = looks_from(paths, open_eyes(settings), settings)
+    looks = looks_from(paths, open_models(settings), settings)
     output.change(requests.Refute(name, looks), lambda reply: f"that face no longer matches {reply['name']}")

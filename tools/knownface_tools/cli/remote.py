@@ -5,18 +5,19 @@ from typing import get_args
 import click
 from msgspec.structs import replace
 
-from knownface import requests
-from knownface.errors import SettingsError
-from knownface.home import Home, companion_folder
-from knownface.remote.keyring import Keyring
-from knownface.service import control
-from knownface.service.address import Address
-from knownface.service.broker import tls_context
-from knownface.settings import MqttSettings
+from knownface.base.errors import SettingsError
+from knownface.base.home import Home, companion_folder
+from knownface.base.messages import Role
+from knownface.base.settings import MqttSettings
+from knownface.client import pairing
+from knownface.client.fleet import Fleet
+from knownface.commands import requests
+from knownface.ipc import control
+from knownface.keys.keyring import Keyring
+from knownface.mqtt.address import Address
+from knownface.mqtt.broker import tls_context
 from knownface_tools.cli import output
 from knownface_tools.cli.output import json_option
-from knownface_tools.companion import pairing
-from knownface_tools.companion.fleet import Fleet
 
 
 def fleet() -> Fleet:
@@ -27,10 +28,8 @@ def fleet() -> Fleet:
 
 
 @click.command()
-@click.option(
-    "--role", type=click.Choice(get_args(requests.Role)), required=True, help="A workstation only asks for proof."
-)
-def pairing_code(role: requests.Role) -> None:
+@click.option("--role", type=click.Choice(get_args(Role)), required=True, help="A workstation only asks for proof.")
+def pairing_code(role: Role) -> None:
     """Print a code that pairs one companion with this device. It works once, within ten minutes."""
     home = Home.open()
     mqtt, certificate = home.settings.mqtt, b""

@@ -3,8 +3,8 @@
 import click
 from msgspec.structs import replace
 
-from knownface.home import Home
-from knownface.service import assembly
+from knownface.base.home import Home
+from knownface.daemon import assembly
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})

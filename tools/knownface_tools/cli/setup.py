@@ -6,14 +6,14 @@ from typing import get_args
 
 import click
 
-from knownface.errors import ModelError, RefusedError
-from knownface.home import Home, models_folder
-from knownface.settings import MAX_PEOPLE, Profile
+from knownface.base.errors import ModelError, RefusedError
+from knownface.base.home import Home, models_folder
+from knownface.base.settings import MAX_PEOPLE, ProfileName
 from knownface_tools.cli.output import PATH
 
 
 @click.command()
-@click.option("--profile", type=click.Choice(get_args(Profile)), help="standard (the default) or paper.")
+@click.option("--profile", type=click.Choice(get_args(ProfileName)), help="standard (the default) or paper.")
 @click.option("--device-id", metavar="ID", help="The name in MQTT topics. By default, the host name.")
 @click.option("--capacity", type=click.IntRange(1, MAX_PEOPLE), help="How many people fit. By default, 100.")
 def init(profile: str | None, device_id: str | None, capacity: int | None) -> None:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import click
 
-from knownface.home import home_folder
-from knownface.service.socket_path import socket_path
+from knownface.base.home import home_folder
+from knownface.base.socket_path import socket_path
 from knownface_tools.web.server import address_of, listening, serve_until_stopped
 
 _PORT = click.IntRange(0, 65535)
@@ -25,13 +25,13 @@ def web(port: int, browser: bool) -> None:
     """Manage people, doors and devices in a browser. Prints the page's address, which holds a secret."""
     from knownface_tools.cli import output
     from knownface_tools.web.app import make_app
-    from knownface_tools.web.places import Places
+    from knownface_tools.web.targets import OpenTargets
 
     token, place = secrets.token_urlsafe(32), "all" if "all" in output.devices() else ",".join(output.devices())
-    with closing(Places()) as places, tempfile.TemporaryDirectory(prefix="knownface-") as private:
+    with closing(OpenTargets()) as targets, tempfile.TemporaryDirectory(prefix="knownface-") as private:
         if place:
-            places.open(place)
-        with listening(make_app(places, token, place), port) as server:
+            targets.open(place)
+        with listening(make_app(targets, token, place), port) as server:
             address = f"{address_of(server)}#token={token}"
             click.echo(address)
             output.note("Open that address on this computer, and keep it to yourself. Ctrl-C stops the server.")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from knownface.errors import SettingsError
+from knownface.base.errors import SettingsError
 
 
 def free_port() -> int:

@@ -12,10 +12,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from knownface.arrays import Image
+from knownface.base.arrays import Image
+from knownface.base.errors import FootageError
 from knownface.capture.footage import Clip, read_photo
 from knownface.capture.frame import FPS, HEIGHT, WIDTH, fit
-from knownface.errors import FootageError
 from knownface.vision.face import similarity
 
 

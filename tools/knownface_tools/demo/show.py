@@ -11,11 +11,11 @@ from pathlib import Path
 
 import click
 
-from knownface.errors import KnownfaceError, ModelError
-from knownface.home import models_folder
-from knownface.profiles import open_eyes
-from knownface.service.broker import Broker
-from knownface.settings import MqttSettings, Settings
+from knownface.base.errors import KnownfaceError, ModelError
+from knownface.base.home import models_folder
+from knownface.base.settings import MqttSettings, Settings
+from knownface.mqtt.broker import Broker
+from knownface.vision.models import open_models
 from knownface_tools.demo import faces
 from knownface_tools.demo.broker import embedded_broker
 
@@ -45,7 +45,7 @@ def show() -> None:
 
 def _best_profile() -> str:
     with suppress(ModelError):
-        open_eyes(Settings())
+        open_models(Settings())
         return "standard"
     from knownface_tools.models.pull import pull
 

@@ -4,34 +4,34 @@ import hashlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from knownface.arrays import Floats, Image
-from knownface.profiles import Eyes
+from knownface.base.arrays import Floats, Image
 from knownface.vision.face import Face
+from knownface.vision.models import FaceModels
 
 _T = TypeVar("_T")
 
 
-def remembering(eyes: Eyes) -> Eyes:
-    both = _Remembering(eyes)
-    return Eyes(both, both)
+def remembering(models: FaceModels) -> FaceModels:
+    both = _Remembering(models)
+    return FaceModels(both, both)
 
 
 class _Remembering:
-    def __init__(self, eyes: Eyes) -> None:
-        self._eyes = eyes
+    def __init__(self, models: FaceModels) -> None:
+        self._models = models
         self._answers: dict[object, Any] = {}
-        self.needs_motion = eyes.detector.needs_motion
-        self.precise_near = eyes.detector.precise_near
-        self.newcomer_gap_s = eyes.detector.newcomer_gap_s
+        self.needs_motion = models.detector.needs_motion
+        self.precise_near = models.detector.precise_near
+        self.newcomer_gap_s = models.detector.newcomer_gap_s
 
     def detect(self, frame: Image) -> list[Face]:
-        return self._once(self._eyes.detector.detect, frame)
+        return self._once(self._models.detector.detect, frame)
 
     def near(self, frame: Image, face: Face) -> Face | None:
-        return self._once(self._eyes.detector.near, frame, face)
+        return self._once(self._models.detector.near, frame, face)
 
     def encode(self, frame: Image, face: Face) -> Floats | None:
-        return self._once(self._eyes.encoder.encode, frame, face)
+        return self._once(self._models.encoder.encode, frame, face)
 
     def _once(self, work: Callable[..., _T], frame: Image, *face: Face) -> _T:
         key = work, hashlib.sha256(frame.tobytes()).digest(), face

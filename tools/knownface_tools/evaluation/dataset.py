@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from knownface.base.errors import FootageError, RefusedError
 from knownface.capture.footage import files_in, visible
-from knownface.errors import FootageError, RefusedError
 from knownface.gallery import names
 
 SAME_DAY, OTHER_DAY, UNDATED = KINDS = ("same-day", "other-day", "undated")

@@ -66,13 +66,13 @@ def measure(trial: Trial) -> Report:
     pairs, played = trial.one_at_a_time()
     let_in = [outcome for outcome in played if outcome.wrong]
     by_kind = {kind: [o for o in outcomes if o.owner and o.kind == kind] for kind in KINDS}
-    people = [{key: row[key] for key in _THRESHOLD_KEYS} for row in reports.people(trial.gallery, trial.recipe)]
+    people = [{key: row[key] for key in _THRESHOLD_KEYS} for row in reports.people(trial.gallery, trial.profile)]
     return Report(
         version=__version__,
         folder=printable(trial.dataset.folder),
         profile=trial.settings.profile,
         strictness=trial.settings.strictness,
-        cap=round(cap_of(trial.gallery, trial.recipe), 3),
+        cap=round(cap_of(trial.gallery, trial.profile), 3),
         visits={kind: Score.of(visits) for kind, visits in by_kind.items() if visits},
         strangers_named={
             "never_enrolled": tally(outcome.wrong for outcome in outcomes if not outcome.owner),
@@ -110,7 +110,7 @@ def _traces(trial: Trial, outcomes: list[Outcome]) -> list[Trace]:
             ranked.append(((sorts[sort], not outcome.wrong, outcome.named), visit, outcome))
     traces = []
     for _, visit, outcome in sorted(ranked, key=lambda entry: entry[0])[:_TRACES]:
-        looks = trial.play(trial.everyone, visit.path, every_frame=True).looks
+        looks = trial.play(trial.everyone, visit.path, every_frame=True).encodings
         table = np.array([look.potentials for look in looks], float).round(3).T
         tags = np.argsort(-table.max(axis=1))[:_TAGS_A_TRACE]
         lines = {trial.everyone.people[tag].name: table[tag].tolist() for tag in tags}

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from knownface.arrays import Floats
-from knownface.events import Event
-from knownface.recognition.evidence import ENCODINGS_TO_DECIDE, Evidence, Look
-from knownface_tools.replay import Player
+from knownface.base.arrays import Floats
+from knownface.base.events import Event
+from knownface.recognition.evidence import ENCODINGS_TO_DECIDE, Encoding, Evidence
+from knownface_tools.video.replay import Player
 
 
 @dataclass
 class Run:
     events: list[tuple[float, Event]] = field(default_factory=list)
     seen_at: float | None = None  # when a face was first tracked
-    looks: list[Look] = field(default_factory=list)
+    encodings: list[Encoding] = field(default_factory=list)
     probes: list[Floats] = field(default_factory=list)  # sums of enough looks to decide on
 
     @property
@@ -33,7 +33,7 @@ def observe(player: Player, path: Path, every_frame: bool = False) -> Run:
             track.watched, evidence = every_frame, track.evidence
             if evidence.encodings > counted.get(evidence, 0):
                 counted[evidence] = evidence.encodings
-                run.looks.append(evidence.looks[-1])
-                if len(evidence.looks) >= ENCODINGS_TO_DECIDE:
+                run.encodings.append(evidence.recent[-1])
+                if len(evidence.recent) >= ENCODINGS_TO_DECIDE:
                     run.probes.append(evidence.probe())
     return run

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from knownface.arrays import Floats
+from knownface.base.arrays import Floats
+from knownface.base.errors import FootageError
+from knownface.base.settings import Settings
 from knownface.capture.footage import files_in, visible
-from knownface.errors import FootageError
-from knownface.gallery.records import Gallery, pack
+from knownface.gallery.records import MAX_LOOKS, FaceSamples, Gallery, pack
 from knownface.gallery.store import recogniser_for
-from knownface.profiles import open_eyes, recipe_for
-from knownface.recognition.recipe import Recipe
+from knownface.recognition.presets import profile_for
+from knownface.recognition.profile import Profile
 from knownface.recognition.tree import thin
-from knownface.requests import MAX_LOOKS, Looks
-from knownface.settings import Settings
+from knownface.vision.models import open_models
 from knownface_tools.evaluation.run import observe
 from knownface_tools.evaluation.trial import printable, progress
-from knownface_tools.replay import Player
+from knownface_tools.video.replay import Player
 
 _AT_A_TIME = 256  # thinning is cubic
 
@@ -32,21 +32,25 @@ def strangers_in(paths: Sequence[Path]) -> list[Path]:
     return list(found.values())
 
 
-def probes_of(strangers: list[Path], settings: Settings, max_bytes: int, note: Callable[[str], None]) -> list[Looks]:
+def probes_of(
+    strangers: list[Path], settings: Settings, max_bytes: int, note: Callable[[str], None]
+) -> list[FaceSamples]:
     """Those that the pipeline would weigh, thinned to the most varied that fit in `max_bytes` in all."""
-    recipe = recipe_for(settings)
-    each = min(MAX_LOOKS, max(1, (max_bytes // len(strangers) - len(recipe.signature) - 400) // (2 * recipe.size + 1)))
-    player = Player(open_eyes(settings), recogniser_for(Gallery(), recipe), settings.camera)
+    profile = profile_for(settings)
+    each = min(
+        MAX_LOOKS, max(1, (max_bytes // len(strangers) - len(profile.signature) - 400) // (2 * profile.size + 1))
+    )
+    player = Player(open_models(settings), recogniser_for(Gallery(), profile), settings.camera)
     found, faceless = [], []
     for stranger in progress(strangers, "strangers"):
         sums = [probe for file in files_in(stranger) for probe in observe(player, file, every_frame=True).probes]
         if not sums:
             faceless.append(stranger)
             continue
-        probes = _thinned(np.array(sums), each, recipe)
-        probes /= np.linalg.norm(probes[:, recipe.features_from :], axis=1, keepdims=True)
+        probes = _thinned(np.array(sums), each, profile)
+        probes /= np.linalg.norm(probes[:, profile.features_from :], axis=1, keepdims=True)
         origins = [printable(Path(stranger.name))[-80:], *[""] * (len(probes) - 1)]
-        found.append(Looks(recipe.signature, pack(probes), origins))
+        found.append(FaceSamples(profile.signature, pack(probes), origins))
     if not found:
         raise FootageError("the strangers' footage has no usable face; use clear, close views from the front")
     for stranger in faceless:
@@ -54,9 +58,9 @@ def probes_of(strangers: list[Path], settings: Settings, max_bytes: int, note: C
     return found
 
 
-def _thinned(probes: Floats, count: int, recipe: Recipe) -> Floats:
+def _thinned(probes: Floats, count: int, profile: Profile) -> Floats:
     kept = probes[:0]
     for start in range(0, len(probes), _AT_A_TIME):
         both = np.concatenate([kept, probes[start : start + _AT_A_TIME]])
-        kept = both[thin(recipe.features(both), count)]
+        kept = both[thin(profile.features(both), count)]
     return kept

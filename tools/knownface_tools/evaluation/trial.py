@@ -9,21 +9,20 @@ import msgspec
 import numpy as np
 from tqdm import tqdm
 
-from knownface.arrays import Floats, distances
-from knownface.errors import FootageError, RefusedError
+from knownface.base.arrays import Floats, distances
+from knownface.base.errors import FootageError, RefusedError
+from knownface.base.home import Home
+from knownface.base.settings import Settings
+from knownface.enrollment.collector import Collector
 from knownface.gallery import changes
-from knownface.gallery.enrollment import Collector
 from knownface.gallery.records import Gallery, Person
 from knownface.gallery.store import Store, recogniser_for, trained
-from knownface.home import Home
-from knownface.profiles import Eyes
 from knownface.recognition.evidence import NEAR_MARGINS
 from knownface.recognition.recogniser import Recogniser
-from knownface.requests import Enroll
-from knownface.settings import Settings
+from knownface.vision.models import FaceModels
 from knownface_tools.evaluation.dataset import Dataset, Visit
 from knownface_tools.evaluation.run import Run, observe
-from knownface_tools.replay import Player
+from knownface_tools.video.replay import Player
 
 _T = TypeVar("_T")
 
@@ -57,24 +56,24 @@ def progress(items: Iterable[_T], doing: str) -> Iterable[_T]:
 class Trial:
     """Give it `remembering` eyes: it plays each visit many times."""
 
-    def __init__(self, dataset: Dataset, settings: Settings, eyes: Eyes) -> None:
+    def __init__(self, dataset: Dataset, settings: Settings, models: FaceModels) -> None:
         self.dataset = dataset
         self.settings = settings
         self.refused: dict[str, str] = {}  # why, by folder
         self._owners = set(dataset.people)
-        self._eyes = eyes
+        self._models = models
         self._store = Store(Home(Path(os.devnull), settings))  # for its limits; never read or written
-        self.recipe = self._store.recipe
+        self.profile = self._store.profile
         self.gallery = self._enroll()
-        self.everyone = recogniser_for(self.gallery, self.recipe)
+        self.everyone = recogniser_for(self.gallery, self.profile)
         nobody = self.knowing([])
         self._unknown = {visit: self.play(nobody, visit.path) for visit in progress(dataset.visits, "encoding visits")}
 
     def knowing(self, people: Sequence[Person]) -> Recogniser:
-        return recogniser_for(Gallery(self.recipe.signature, list(people)), self.recipe)
+        return recogniser_for(Gallery(self.profile.signature, list(people)), self.profile)
 
     def play(self, recogniser: Recogniser, path: Path, every_frame: bool = False) -> Run:
-        return observe(Player(self._eyes, recogniser, self.settings.camera), path, every_frame)
+        return observe(Player(self._models, recogniser, self.settings.camera), path, every_frame)
 
     def against(self, recogniser: Recogniser) -> list[Outcome]:
         """Every visit, against a recogniser that knows everyone."""
@@ -95,7 +94,7 @@ class Trial:
         pairs, played = 0, []
         for person in progress(self.gallery.people, "one-person galleries"):
             recogniser = self.knowing([person])
-            near = recogniser.people[0].radius + NEAR_MARGINS * self.recipe.limits.margin
+            near = recogniser.people[0].radius + NEAR_MARGINS * self.profile.limits.margin
             for visit, run in self._unknown.items():
                 if visit.person != person.name:
                     pairs += 1
@@ -104,17 +103,17 @@ class Trial:
         return pairs, played
 
     def _enroll(self) -> Gallery:
-        gallery = Gallery(self.recipe.signature)
+        gallery = Gallery(self.profile.signature)
         for name, folder in progress(self.dataset.enrollments, "enrolling"):
-            collector = Collector(self._eyes, self.recipe)
+            collector = Collector(self._models, self.profile)
             try:
                 collector.add_paths([folder])
-                changes.enroll(gallery, self._store, Enroll(name, collector.finish()), "evaluate")
+                changes.enroll(gallery, self._store, name, collector.finish(), "evaluate")
             except (FootageError, RefusedError) as error:
                 self.refused[self.label(folder)] = str(error)
         if not gallery.people:
             raise RefusedError(f"nobody could be enrolled: {next(iter(self.refused.values()))}")
-        gallery.trained = trained(gallery, self.recipe)
+        gallery.trained = trained(gallery, self.profile)
         return gallery
 
     def label(self, path: Path) -> str:

@@ -1,4 +1,4 @@
-"""Joins the witness, the seat's policy, the desktop and each person's commands."""
+"""Joins the trusted daemon, the seat's policy, the desktop and each person's commands."""
 
 import logging
 import os
@@ -8,12 +8,12 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from knownface.errors import KnownfaceError
+from knownface.base.errors import KnownfaceError
+from knownface.base.settings import Section
 from knownface.gallery import names
-from knownface.settings import Section
 from knownface_tools.login.desktop import Desktop
 from knownface_tools.login.seat import Seat, Seen
-from knownface_tools.login.witness import Witness
+from knownface_tools.login.trusted_daemon import TrustedDaemon
 
 log = logging.getLogger(__name__)
 
@@ -35,11 +35,11 @@ class AgentSettings(Section, frozen=True):
 
 
 class Agent:
-    def __init__(self, settings: AgentSettings, witness: Witness, desktop: Desktop) -> None:
+    def __init__(self, settings: AgentSettings, daemon: TrustedDaemon, desktop: Desktop) -> None:
         self._settings = settings
-        self._witness = witness
+        self._daemon = daemon
         self._desktop = desktop
-        self._seat = Seat(witness.person, settings.lock_after_s)
+        self._seat = Seat(daemon.person, settings.lock_after_s)
         self._commands = {names.key(name): commands for name, commands in settings.people.items()}
         self._present: dict[str, float] = {}  # by name: when last seen
         self._children: list[subprocess.Popen[bytes]] = []
@@ -58,7 +58,7 @@ class Agent:
     def _look(self) -> list[Seen] | None:
         faces, trouble = None, None
         try:
-            presence = self._witness.presence()
+            presence = self._daemon.presence()
             if presence["camera"] == "ok":
                 faces = msgspec.convert(presence["faces"], list[Seen])
             else:
@@ -74,7 +74,7 @@ class Agent:
 
     def _unlock(self) -> None:
         try:
-            self._witness.verify(_VERIFY_S, challenge=False, show=self._desktop.show)
+            self._daemon.verify(_VERIFY_S, challenge=False, show=self._desktop.show)
         except KnownfaceError as error:
             log.info("not unlocking: %s", error)
             return

@@ -7,7 +7,7 @@ from jeepney import DBusAddress, DBusErrorResponse, Properties, new_method_call
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
-from knownface.errors import UnreachableError
+from knownface.base.errors import UnreachableError
 
 _LOGIND = "org.freedesktop.login1"
 _SESSION = DBusAddress("/org/freedesktop/login1/session/auto", _LOGIND, f"{_LOGIND}.Session")

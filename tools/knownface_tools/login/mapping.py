@@ -5,11 +5,11 @@ import os
 import pwd
 from pathlib import Path
 
-from knownface.errors import RefusedError
-from knownface.files import Record, write_atomically
-from knownface.home import Home
-from knownface.service.accounts import Login
-from knownface_tools.companion.state import Companion, Peer
+from knownface.base.errors import RefusedError
+from knownface.base.files import Record, write_atomically
+from knownface.base.home import Home
+from knownface.client.state import Companion, Peer
+from knownface.commands.accounts import Login
 
 _FIRST_ORDINARY_UID = 1000
 

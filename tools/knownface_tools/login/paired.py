@@ -1,24 +1,24 @@
-"""A witness on another device. Its answers count because it signed them, not because the broker delivered them."""
+"""A daemon on another device. Its answers count because it signed them, not because the broker delivered them."""
 
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from knownface.errors import SettingsError
-from knownface.files import Record
-from knownface.remote.envelope import Identity
-from knownface.remote.proofs import check_signature
-from knownface.requests import Progress, Request
-from knownface.service.accounts import Login
-from knownface_tools.companion.link import Link
-from knownface_tools.companion.state import Companion
-from knownface_tools.login.witness import Witness
+from knownface.base.errors import SettingsError
+from knownface.base.files import Record
+from knownface.client.link import Link
+from knownface.client.state import Companion
+from knownface.commands.accounts import Login
+from knownface.commands.requests import Progress, Request
+from knownface.keys.envelope import Identity
+from knownface.keys.proofs import check_signature
+from knownface_tools.login.trusted_daemon import TrustedDaemon
 
 _CONNECT_S = 2.0
 
 
-class PairedWitness(Witness):
+class PairedDaemon(TrustedDaemon):
     def __init__(self, login: Login, account: str) -> None:
         super().__init__(login, account)
         state = Record(Path(login.pairing_file(account)), Companion).read()

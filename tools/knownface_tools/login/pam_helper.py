@@ -7,10 +7,10 @@ import os
 import signal
 import sys
 
-from knownface.errors import KnownfaceError
-from knownface.service.accounts import LOGIN_FILE, Login
+from knownface.base.errors import KnownfaceError
+from knownface.commands.accounts import LOGIN_FILE, Login
 from knownface_tools.login.locality import is_remote
-from knownface_tools.login.witness import open_witness
+from knownface_tools.login.trusted_daemon import open_trusted_daemon
 
 DEADLINE_S = 12
 
@@ -38,8 +38,8 @@ def authenticate(login: Login) -> bool:
     # Network services borrow the name "login" by default, so it counts only on a virtual console.
     if service == "login" and not os.environ.get("PAM_TTY", "").removeprefix("/dev/").removeprefix("tty").isdecimal():
         return False
-    witness = open_witness(login, account)
-    witness.verify(DEADLINE_S - 2, challenge=service not in _SCREENS, show=lambda text: print(text, flush=True))
+    daemon = open_trusted_daemon(login, account)
+    daemon.verify(DEADLINE_S - 2, challenge=service not in _SCREENS, show=lambda text: print(text, flush=True))
     return True
 
 

@@ -4,8 +4,8 @@ import re
 import sys
 from pathlib import Path
 
-from knownface.errors import RefusedError
-from knownface.files import write_atomically
+from knownface.base.errors import RefusedError
+from knownface.base.files import write_atomically
 from knownface_tools.login.locality import REMOTE_SERVERS
 
 _COMMENT = "# Face login. Take it out with: knownface login disable\n"

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from knownface.errors import ModelError
-from knownface.files import locked, write_atomically
+from knownface.base.errors import ModelError
+from knownface.base.files import locked, write_atomically
 from knownface.vision import sface, yunet
 from knownface_tools.models.graph import Layer, read_layers
 from knownface_tools.models.tflite import Writer

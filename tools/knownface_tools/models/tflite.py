@@ -102,8 +102,8 @@ class Writer:
         return self._op(_OP.CONV_2D, inputs, [1, 1, 1, len(bias)], options)
 
     def _rows(self, source: int) -> int:
-        *places, channels = self._shape(source)
-        return self._reshape(source, [int(np.prod(places)), channels])
+        *targets, channels = self._shape(source)
+        return self._reshape(source, [int(np.prod(targets)), channels])
 
     def _reshape(self, source: int, shape: list[int]) -> int:
         return self._op(_OP.RESHAPE, [source, self._constant(np.array(shape, np.int32))], shape)

@@ -6,19 +6,19 @@ from urllib.parse import unquote
 import msgspec
 from flask import Blueprint, Flask, Response, abort, jsonify, request
 
-from knownface import requests
-from knownface.errors import KnownfaceError
+from knownface.base.errors import KnownfaceError
+from knownface.base.settings import MqttSettings
+from knownface.client import backup
+from knownface.client.pairing import Code
+from knownface.commands import requests
+from knownface.commands.requests import Reply
 from knownface.gallery import names
-from knownface.requests import Reply
-from knownface.service.address import Address
-from knownface.settings import MqttSettings
-from knownface_tools import backup
-from knownface_tools.companion.pairing import Code
+from knownface.mqtt.address import Address
 from knownface_tools.web import drafts, wire
 from knownface_tools.web.calibration import calibration_routes
 from knownface_tools.web.learning import learning_routes
-from knownface_tools.web.places import Places
 from knownface_tools.web.server import guarded_app
+from knownface_tools.web.targets import OpenTargets
 
 _Question = (
     requests.Show
@@ -44,7 +44,7 @@ class _Passphrase(msgspec.Struct):
     passphrase: str
 
 
-def make_app(places: Places, token: str, first_place: str = "") -> Flask:
+def make_app(targets: OpenTargets, token: str, first_place: str = "") -> Flask:
     app, api = guarded_app("static"), Blueprint("api", __name__, url_prefix="/api")
 
     @api.before_request
@@ -68,34 +68,34 @@ def make_app(places: Places, token: str, first_place: str = "") -> Flask:
             "stranger_files": wire.MAX_STRANGER_FILES,
             "frame": [drafts.FRAME_WIDTH, drafts.FRAME_HEIGHT],
         }
-        return {"place": first_place, "paired": places.paired(), "limits": limits}
+        return {"place": first_place, "paired": targets.paired(), "limits": limits}
 
     @api.post("/devices")
     def devices() -> list[Reply]:
-        return places.overview()
+        return targets.overview()
 
     @api.post("/pair")
     def pair() -> Reply:
         form = wire.body(_Pairing)
-        return places.pair(Code.parse(form.code), Address.of(MqttSettings(form.broker, form.username, form.password)))
+        return targets.pair(Code.parse(form.code), Address.of(MqttSettings(form.broker, form.username, form.password)))
 
-    for routes in (_gallery_routes(places), learning_routes(places), calibration_routes(places)):
+    for routes in (_gallery_routes(targets), learning_routes(targets), calibration_routes(targets)):
         api.register_blueprint(routes)
     app.register_blueprint(api)
     return app
 
 
-def _gallery_routes(places: Places) -> Blueprint:
+def _gallery_routes(targets: OpenTargets) -> Blueprint:
     api = Blueprint("gallery", __name__)
 
     @api.post("/people")
     def people() -> list[Reply]:
-        return wire.plain(places.people(wire.place()))
+        return wire.plain(targets.people(wire.place()))
 
     @api.post("/ask")
     def ask() -> list[Reply]:
         question = wire.body(_Question)
-        return wire.plain(places.open(wire.place()).ask(question))
+        return wire.plain(targets.open(wire.place()).ask(question))
 
     @api.post("/change")
     def change() -> list[Reply]:
@@ -105,17 +105,17 @@ def _gallery_routes(places: Places) -> Blueprint:
             change = requests.Rename(change.who, names.clean(change.name))
         elif isinstance(change, requests.SetDoor) and change.rule:
             change.rule.check()
-        return wire.plain(places.change(wire.place(), change))
+        return wire.plain(targets.change(wire.place(), change))
 
     @api.post("/backup")
     def make_backup() -> Response:
-        data, _ = backup.make(places.open(wire.place()), wire.body(_Passphrase).passphrase)
+        data, _ = backup.make(targets.open(wire.place()), wire.body(_Passphrase).passphrase)
         return Response(data, mimetype="application/octet-stream")
 
     @api.post("/restore")
     def restore() -> list[Reply]:
-        target, data = places.open(wire.place()), wire.content(wire.MAX_FILE_BYTES).read()
-        with places.changing:
+        target, data = targets.open(wire.place()), wire.content(wire.MAX_FILE_BYTES).read()
+        with targets.changing:
             restored = backup.restore(target, data, unquote(request.headers.get("Passphrase", "")))
         return [{"name": name, "outcomes": wire.plain(outcomes)} for name, outcomes in restored]
 

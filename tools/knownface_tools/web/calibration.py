@@ -8,21 +8,21 @@ from pathlib import Path
 import msgspec
 from flask import Blueprint, request
 
-from knownface.errors import FootageError, RefusedError
-from knownface.remote.envelope import MAX_BYTES
-from knownface.requests import Calibrate, Reply
+from knownface.base.errors import FootageError, RefusedError
+from knownface.commands.requests import Calibrate, Reply
+from knownface.keys.envelope import MAX_BYTES
 from knownface_tools.evaluation.strangers import probes_of, strangers_in
 from knownface_tools.web import wire
 from knownface_tools.web.drafts import file_name
-from knownface_tools.web.places import Places
+from knownface_tools.web.targets import OpenTargets
 
 
-def calibration_routes(places: Places) -> Blueprint:
+def calibration_routes(targets: OpenTargets) -> Blueprint:
     api = Blueprint("calibration", __name__)
 
     @api.post("/calibrate")
     def calibrate() -> Reply:
-        target, rate = places.open(wire.place()), _rate()
+        target, rate = targets.open(wire.place()), _rate()
         max_bytes, notes = MAX_BYTES - 4096 if wire.place() else sys.maxsize, list[str]()
         with tempfile.TemporaryDirectory(prefix="knownface-") as folder:
             _receive(Path(folder))

@@ -5,10 +5,10 @@ import time
 
 from flask import Flask, request
 
-from knownface import requests
-from knownface.errors import KnownfaceError
-from knownface.requests import Reply
-from knownface.service import control
+from knownface.base.errors import KnownfaceError
+from knownface.commands import requests
+from knownface.commands.requests import Reply
+from knownface.ipc import control
 from knownface_tools.web.screen import NO_DAEMON, Screen, Sight
 from knownface_tools.web.server import guarded_app
 

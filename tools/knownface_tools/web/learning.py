@@ -3,14 +3,15 @@
 import msgspec
 from flask import Blueprint, Response, request
 
-from knownface import requests
-from knownface.errors import RefusedError
+from knownface.base.errors import RefusedError
+from knownface.base.messages import Text
+from knownface.client.targets import Local
+from knownface.commands import requests
+from knownface.commands.requests import Reply
 from knownface.gallery import changes, names
-from knownface.requests import Reply, Text
-from knownface_tools.targets import Local
 from knownface_tools.web import wire
 from knownface_tools.web.drafts import FRAME_BYTES, Drafts
-from knownface_tools.web.places import Places
+from knownface_tools.web.targets import OpenTargets
 
 
 class _Start(msgspec.Struct):
@@ -27,12 +28,12 @@ class _Refute(msgspec.Struct):
     who: Text
 
 
-def learning_routes(places: Places) -> Blueprint:
+def learning_routes(targets: OpenTargets) -> Blueprint:
     api, drafts = Blueprint("learning", __name__), Drafts()
 
     @api.post("/drafts")
     def start() -> Reply:
-        name, target = wire.body(_Start).name, places.open(wire.place())
+        name, target = wire.body(_Start).name, targets.open(wire.place())
         if name is not None:  # before anyone has posed for nothing
             name = names.clean(name)
             if isinstance(target, Local):
@@ -61,11 +62,11 @@ def learning_routes(places: Places) -> Blueprint:
     def enroll(id: str) -> list[Reply]:
         form = wire.body(_Enroll)
         change = requests.Enroll(names.clean(form.name), drafts[id].looks(), form.replace, form.force)
-        return wire.plain(places.change(wire.place(), change))
+        return wire.plain(targets.change(wire.place(), change))
 
     @api.post("/drafts/<id>/refute")
     def refute(id: str) -> list[Reply]:
-        return wire.plain(places.change(wire.place(), requests.Refute(wire.body(_Refute).who, drafts[id].looks())))
+        return wire.plain(targets.change(wire.place(), requests.Refute(wire.body(_Refute).who, drafts[id].looks())))
 
     @api.post("/enroll-at-camera")
     def enroll_at_camera() -> Response:
@@ -73,6 +74,6 @@ def learning_routes(places: Places) -> Blueprint:
         if place == "all" or "," in place:  # each would give the name to whoever stands in front of it
             raise RefusedError("a person stands at one camera; pick that device")
         question = requests.EnrollAtCamera(names.clean(form.name), form.replace, form.force)
-        return Response(wire.with_progress(places.open(place), question), mimetype="application/x-ndjson")
+        return Response(wire.with_progress(targets.open(place), question), mimetype="application/x-ndjson")
 
     return api

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from knownface.requests import Reply
+from knownface.commands.requests import Reply
 
 _CUES = ("front", "left", "right")
 # How long each stays up if nothing follows it. A cue outlasts the time that is allowed for it.

@@ -11,7 +11,7 @@ from cheroot import wsgi
 from flask import Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException
 
-from knownface.errors import SettingsError
+from knownface.base.errors import SettingsError
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

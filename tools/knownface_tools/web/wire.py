@@ -9,9 +9,9 @@ from typing import IO, Any
 import msgspec
 from flask import abort, request
 
-from knownface.errors import KnownfaceError, RefusedError, RemovedError, UnreachableError
-from knownface.requests import Reply, Request
-from knownface_tools.targets import Outcome, Target
+from knownface.base.errors import KnownfaceError, RefusedError, RemovedError, UnreachableError
+from knownface.client.targets import Outcome, Target
+from knownface.commands.requests import Reply, Request
 
 MAX_JSON_BYTES = 64 << 10
 MAX_FILE_BYTES = 512 << 20

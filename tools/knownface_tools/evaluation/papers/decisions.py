@@ -6,11 +6,11 @@ from typing import get_args
 
 import numpy as np
 
-from knownface.errors import RefusedError
-from knownface.profiles import open_eyes
+from knownface.base.errors import RefusedError
+from knownface.base.settings import Decision, PaperSettings, Settings
 from knownface.recognition.decision import MODES
 from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
-from knownface.settings import Decision, PaperSettings, Settings
+from knownface.vision.models import open_models
 from knownface_tools.evaluation.cache import remembering
 from knownface_tools.evaluation.dataset import Dataset
 from knownface_tools.evaluation.papers.memory import GALLERY
@@ -24,7 +24,7 @@ _VARIANTS = {mode: PaperSettings(decision=mode) for mode in get_args(Decision)} 
 
 
 def table(sets: list[Dataset]) -> Table:
-    eyes, rows = remembering(open_eyes(Settings("paper"))), []
+    models, rows = remembering(open_models(Settings("paper"))), []
     for name, variant in progress(_VARIANTS.items(), "decision modes"):
         owners: list[Outcome] = []
         strangers: list[Outcome] = []
@@ -32,7 +32,7 @@ def table(sets: list[Dataset]) -> Table:
         for one in sets:
             with suppress(RefusedError):  # the cascade found nobody in this set
                 part = one.part(one.people[: GALLERY.capacity])
-                trial = Trial(part, Settings("paper", gallery=GALLERY, paper=variant), eyes)
+                trial = Trial(part, Settings("paper", gallery=GALLERY, paper=variant), models)
                 owners += trial.against(trial.everyone)
                 strangers += trial.leaving_one_out()
                 windows += _memory_alone(trial)
@@ -56,7 +56,9 @@ def table(sets: list[Dataset]) -> Table:
 def _memory_alone(trial: Trial) -> Iterator[bool]:
     tags = {person.name: tag for tag, person in enumerate(trial.everyone.people)}
     for visit in (visit for visit in trial.dataset.visits if visit.person in tags):
-        frames = np.array([look.potentials for look in trial.play(trial.everyone, visit.path, every_frame=True).looks])
+        frames = np.array(
+            [look.potentials for look in trial.play(trial.everyone, visit.path, every_frame=True).encodings]
+        )
         for start in range(len(frames) - ENCODINGS_TO_DECIDE + 1):
-            nominees = MODES[trial.recipe.decision](frames[start : start + ENCODINGS_TO_DECIDE], 1)
+            nominees = MODES[trial.profile.decision](frames[start : start + ENCODINGS_TO_DECIDE], 1)
             yield nominees.tolist() == [tags[visit.person]]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from knownface.arrays import Floats
+from knownface.base.arrays import Floats
+from knownface.base.settings import PaperSettings
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
-from knownface.pipeline import BUSY_GAP_S
-from knownface.settings import PaperSettings
+from knownface.tracking.pipeline import BUSY_GAP_S
 from knownface.vision.haar import Haar
 from knownface.vision.pixels import Pixels
 from knownface.vision.portraits import Portrait, portraits

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from knownface.arrays import Floats
-from knownface.profiles import recipe_for
-from knownface.recognition.recipe import Recipe
+from knownface.base.arrays import Floats
+from knownface.base.settings import GallerySettings, PaperSettings, Settings
+from knownface.recognition.presets import profile_for
+from knownface.recognition.profile import Profile
 from knownface.recognition.training import train_memory
 from knownface.recognition.tree import spanning_tree, thin
-from knownface.settings import GallerySettings, PaperSettings, Settings
 from knownface_tools.evaluation.dataset import Dataset
 from knownface_tools.evaluation.papers import rules
 from knownface_tools.evaluation.papers.frames import DIFFERENT_FOOTAGE, Frames
@@ -49,26 +49,26 @@ class _Experiment:
     """One set: its first people are learned, and the last of them is kept back as the stranger."""
 
     def __init__(self, dataset: Dataset, frames: Frames, variant: PaperSettings) -> None:
-        self.recipe = _recipe(variant)
+        self.profile = _profile(variant)
         people = dataset.people[: GALLERY.capacity]
         learn, test = frames.of(dataset.part(people), variant)
         known = [name for name in people[: max(len(people) - 1, 1)] if name in learn]
         self._samples = [learn[name][thin(learn[name], GALLERY.samples)] for name in known]
         probes = [(name, template) for name, own in test.items() for template in own] if known else []
         self.tags = [known.index(name) if name in known else None for name, _ in probes]
-        self._states = [self.recipe.layout.pattern(self.recipe.bits(template)) for _, template in probes]
+        self._states = [self.profile.layout.pattern(self.profile.bits(template)) for _, template in probes]
 
     def as_on_the_device(self) -> Iterator[tuple[int | None, str]]:
-        weights = train_memory(self.recipe, self._samples, [spanning_tree(own) for own in self._samples])
+        weights = train_memory(self.profile, self._samples, [spanning_tree(own) for own in self._samples])
         return self._score(np.array([weights.settle(state)[1] for state in self._states], float))
 
     def with_rule(self, rule: str) -> Iterator[tuple[int | None, str]]:
-        layout, bits = self.recipe.layout, self.recipe.bits
+        layout, bits = self.profile.layout, self.profile.bits
         # People take turns, or Widrow-Hoff would remember only the last.
         turns = sorted((rank, tag) for tag, own in enumerate(self._samples) for rank in range(len(own)))
         patterns = np.array([layout.pattern(bits(self._samples[tag][rank]), [tag]) for rank, tag in turns], np.float32)
         states = np.array(self._states, np.float32)
-        return self._score(rules.recall(rules.RULES[rule](patterns), states, self.recipe.damping))
+        return self._score(rules.recall(rules.RULES[rule](patterns), states, self.profile.damping))
 
     def _score(self, sums: Floats) -> Iterator[tuple[int | None, str]]:
         potentials = sums[:, -GALLERY.capacity :][:, : len(self._samples)]
@@ -80,7 +80,7 @@ def tables(sets: list[Dataset], frames: Frames) -> list[Table]:
     for name, (changes, published) in progress(_VARIANTS.items(), "the first paper"):
         variant = replace(_BASIC, **changes)
         results = [r for e in _experiments(sets, frames, variant) for r in e.as_on_the_device()]
-        neurons = _recipe(variant).layout.neurons
+        neurons = _profile(variant).layout.neurons
         rows.append({"variant": name, "N": neurons} | _beside(_counts(results), published))
         if not changes:
             strangers = _counts(results, known=False)
@@ -111,8 +111,8 @@ def _rules(sets: list[Dataset], frames: Frames) -> Table:
     return Table("First paper: learning rules and weights", note, rows)
 
 
-def _recipe(variant: PaperSettings) -> Recipe:
-    return recipe_for(Settings("paper", gallery=GALLERY, paper=variant))
+def _profile(variant: PaperSettings) -> Profile:
+    return profile_for(Settings("paper", gallery=GALLERY, paper=variant))
 
 
 def _experiments(sets: list[Dataset], frames: Frames, variant: PaperSettings) -> list[_Experiment]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knownface.arrays import Floats
+from knownface.base.arrays import Floats
 from knownface.recognition.memory import Learner
 
 _WIDROW_HOFF_PASSES = 10

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knownface.arrays import Floats, Ints, distances
-from knownface.profiles import recipe_for
+from knownface.base.arrays import Floats, Ints, distances
+from knownface.base.settings import PaperSettings, Settings
+from knownface.recognition.presets import profile_for
 from knownface.recognition.training import find_thresholds, fit_space
 from knownface.recognition.tree import spanning_tree
-from knownface.settings import PaperSettings, Settings
 from knownface_tools.evaluation.dataset import Dataset
 from knownface_tools.evaluation.papers.frames import DIFFERENT_FOOTAGE, Frames
 from knownface_tools.evaluation.rates import Rate, tally, z_test
@@ -54,11 +54,11 @@ _METHODS: dict[str, tuple[Callable[[Distances], Ints], str, str]] = {
 
 
 def measure(samples: list[Floats], probes: Floats, share: float) -> Distances:
-    recipe = replace(recipe_for(Settings("paper", paper=_VARIANT)), pca_share=share)
-    space = fit_space(recipe, samples)
+    profile = replace(profile_for(Settings("paper", paper=_VARIANT)), pca_share=share)
+    space = fit_space(profile, samples)
     points, probes = [space.points(own) for own in samples], space.points(probes)
     trees = [spanning_tree(own) for own in points]
-    thresholds = find_thresholds(recipe, points, trees, [own[:0] for own in points], recipe.limits.cap)
+    thresholds = find_thresholds(profile, points, trees, [own[:0] for own in points], profile.limits.cap)
     return Distances(
         rho=np.column_stack([distances(probes, own).min(axis=1) for own in points]),
         to_mean=np.column_stack([np.linalg.norm(probes - own.mean(axis=0), axis=1) for own in points]),

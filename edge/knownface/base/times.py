@@ -1,0 +1,7 @@
+"""Times as replies give them."""
+
+from datetime import UTC, datetime
+
+
+def when(unix_time: float) -> str:
+    return datetime.fromtimestamp(unix_time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

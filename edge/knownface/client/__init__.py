@@ -1,0 +1,1 @@
+"""The asking side: this computer, or paired devices over MQTT."""

@@ -1,0 +1,106 @@
+"""One device, seen from a companion: live commands out, answers and rosters back."""
+
+import queue
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+
+from knownface.base.errors import RefusedError, UnreachableError
+from knownface.client.pairing import refusal_reason
+from knownface.commands.requests import Progress, Reply, Request
+from knownface.keys.envelope import Identity, digest
+from knownface.mqtt.broker import Broker
+from knownface.mqtt.messages import FRESH_S, Answer, Command, Roster, Stamp, inbox, outbox
+from knownface.mqtt.publisher import topic
+
+TIMEOUT_S = 10.0
+_RESEND_S = 2.0
+
+
+class Link:
+    def __init__(
+        self, broker: Broker, identity: Identity, device: str, key: bytes, changed: Callable[[], None] = lambda: None
+    ) -> None:
+        self.broker, self.device, self.key = broker, device, key
+        self.roster: Roster | None = None
+        self.state: Reply | None = None  # unsigned, so only a hint
+        self._identity = identity
+        self._changed = changed
+        self._stamp: tuple[float, Stamp] | None = None
+        self._waiting: dict[bytes, queue.SimpleQueue[Answer]] = {}
+        self._refusal = b""
+        broker.subscribe(outbox(device, identity.id, "+"), self._receive)
+        broker.subscribe(outbox(device, "refused"), lambda _, payload: setattr(self, "_refusal", payload))
+        broker.subscribe(topic(device, "state"), self._receive_state)
+
+    @property
+    def offline(self) -> bool:
+        return self.state is not None and not self.state.get("online")
+
+    def send(self, message: object, *place: str, retain: bool = False) -> None:
+        self.broker.publish(inbox(self.device, *place), self._identity.seal(self.key, message), retain)
+
+    def call(
+        self,
+        request: Request,
+        progress: Progress = lambda _: None,
+        timeout_s: float = TIMEOUT_S,
+        greeting_s: float = TIMEOUT_S,
+    ) -> Reply:
+        """Gives up after `timeout_s` with no word from the device, or after `greeting_s` with none at all."""
+        if not self._stamp or time.monotonic() - self._stamp[0] > FRESH_S / 2:
+            self._exchange(None, progress, min(timeout_s, greeting_s))
+        answer = self._exchange(request, progress, timeout_s)
+        if answer.stale:  # the device has restarted since the last command
+            answer = self._exchange(request, progress, timeout_s)
+        if answer.reply is None:
+            raise RefusedError(answer.error or "the command came too late, and nothing was changed; try again")
+        return answer.reply
+
+    def _exchange(self, request: Request | None, progress: Progress, timeout_s: float) -> Answer:
+        command = Command(secrets.token_bytes(16), self._stamp[1] if self._stamp else None, request)
+        sealed = self._identity.seal(self.key, command)
+        answers = self._waiting[command.id] = queue.SimpleQueue()
+        deadline, resend_at, number = time.monotonic() + timeout_s, 0.0, -1
+        try:
+            while (now := time.monotonic()) < deadline:
+                if now >= resend_at and number < 0:
+                    self.broker.publish(inbox(self.device, "command"), sealed)
+                    resend_at = now + _RESEND_S
+                with suppress(queue.Empty):
+                    if (answer := answers.get(timeout=0.2)).number > number:
+                        number, deadline = answer.number, time.monotonic() + timeout_s
+                        self._stamp = time.monotonic(), answer.stamp
+                        if answer.progress is None:
+                            return answer
+                        progress(answer.progress)
+                if request is None and digest(sealed).encode() in self._refusal:
+                    raise RefusedError(refusal_reason(self._refusal))
+                if request is None and self.offline and now > deadline - timeout_s + 1:
+                    break
+        finally:
+            del self._waiting[command.id]
+        self._stamp = None
+        raise UnreachableError(
+            "no answer, so the command was not sent and nothing has changed; check that the device is online"
+            if request is None
+            else "the command was sent but not acknowledged, so it may or may not have been carried out; "
+            "it is safe to repeat"
+        )
+
+    def _receive(self, _topic: str, payload: bytes) -> None:
+        with suppress(RefusedError):
+            _, message = self._identity.open(payload, Answer | Roster, self.key.__eq__)
+            if isinstance(message, Roster):
+                self.roster = message
+                self._changed()
+            elif answers := self._waiting.get(message.id):
+                answers.put(message)
+
+    def _receive_state(self, _topic: str, payload: bytes) -> None:
+        with suppress(msgspec.DecodeError, RecursionError):
+            self.state = msgspec.json.decode(payload, type=Reply)
+            self._changed()

@@ -1,0 +1,161 @@
+"""From pictures to the samples of one person."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from knownface.base.arrays import Floats, Image, Ints, unit
+from knownface.base.errors import FootageError, RefusedError
+from knownface.capture.footage import Clip, files_in, is_photo, read_photo
+from knownface.gallery.records import MAX_LOOKS, FaceSamples, pack
+from knownface.recognition.profile import Profile
+from knownface.recognition.tree import branches, spanning_tree, thin
+from knownface.tracking.pipeline import BUSY_GAP_S
+from knownface.vision import quality
+from knownface.vision.face import Face
+from knownface.vision.models import FaceModels
+from knownface.vision.portraits import portraits
+
+NO_FACE = "no face found"
+SOMEONE_ELSE = "someone else's face"
+
+_PICTURES_A_CLIP = 150
+_MAX_VIEWS = 1500
+_EQUAL = 0.8  # of the largest face's width
+_RIVAL = 0.4  # a second person who is this prominent might be the one who is meant
+
+
+@dataclass(frozen=True)
+class View:
+    template: Floats
+    face: Face
+    picture: int
+    prominence: float  # its area, against the largest face in its picture
+    file: str
+    t: float | None
+
+
+class Collector:
+    def __init__(self, models: FaceModels, profile: Profile) -> None:
+        self._models = models
+        self._profile = profile
+        self._pictures = 0
+        self._as_equals = 0  # frames with two faces of much the same size
+        self._unjudged = 0.0  # the prominence of unusable faces that were seen beside another
+        self._filmed: set[str] = set()
+        self.views: list[View] = []
+        self.skipped: Counter[tuple[str, str]] = Counter()  # by file and reason
+
+    def add(self, picture: Image, file: str, t: float | None = None) -> View | str:
+        """Gives the largest face's view, or why there is none."""
+        self._pictures += 1
+        if t is not None:
+            self._filmed.add(file)
+        found = portraits(picture, self._models.detector, everyone=False)
+        if t is not None and len(found) > 1:
+            self._as_equals += found[1].original.width > _EQUAL * found[0].original.width
+        outcomes: list[View | str] = []
+        for portrait in found:
+            flaw = quality.flaw(portrait.face) or quality.blur(portrait.frame, portrait.face)
+            template = None if flaw else self._models.encoder.encode(portrait.frame, portrait.face)
+            prominence = (portrait.original.width / found[0].original.width) ** 2
+            if template is None:
+                outcomes.append(flaw or quality.UNCLEAR)
+                self._unjudged += prominence * (len(found) > 1)
+            else:
+                outcomes.append(View(template, portrait.face, self._pictures, prominence, file, t))
+        # While the main face is unusable, a bystander's must not stand in for it.
+        if not outcomes or isinstance(outcomes[0], str):
+            reason = str(outcomes[0]) if outcomes else NO_FACE
+            self.skipped[file, reason] += 1
+            return reason
+        self.views += [view for view in outcomes if isinstance(view, View)]
+        if len(self.views) > _MAX_VIEWS:
+            pictures = set(sorted({view.picture for view in self.views})[::2])
+            self.views = [view for view in self.views if view.picture in pictures]
+        return outcomes[0]
+
+    def add_file(self, path: Path) -> None:
+        count, skipped = self._pictures, self.skipped.copy()
+        try:
+            if is_photo(path):
+                self.add(read_photo(path), str(path))
+            else:
+                clip = Clip(path)
+                for t, picture in clip.pictures(max(BUSY_GAP_S, clip.duration_s / _PICTURES_A_CLIP)):
+                    self.add(picture, str(path), t)
+        except FootageError:
+            self.views, self.skipped = [view for view in self.views if view.picture <= count], skipped
+            raise
+
+    def add_paths(self, paths: Sequence[Path], progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+        """A file that was asked for by name must be readable. One that merely lies in a folder is skipped."""
+        files = [file for path in paths for file in files_in(path)]
+        for done, file in enumerate(files):
+            progress(done, len(files))
+            try:
+                self.add_file(file)
+            except FootageError as error:
+                if file in paths:
+                    raise
+                self.skipped[str(file), str(error).removeprefix(f"{file}: ")] += 1
+        if not files:
+            raise FootageError(f"{paths[0]}: the folder is empty; put clips or photos in it")
+
+    def notes(self) -> list[str]:
+        """What was skipped, and why."""
+        return [
+            f"skipped {_part(count) if file in self._filmed else ''}{file}: {reason}"
+            for (file, reason), count in self.skipped.items()
+        ]
+
+    def finish(self) -> FaceSamples:
+        """The looks of the one person whom the footage is about."""
+        if not self.views:
+            ((file, reason), _), *others = self.skipped.most_common() or [(("the camera", NO_FACE), 0)]
+            more = ", nor in the other files" if any(other != file for (other, _), _ in others) else ""
+            raise RefusedError(f"no usable face in {file} ({reason}){more}; use a clear, close view from the front")
+        views = self._subject()
+        templates = np.array([view.template for view in views])
+        kept = thin(self._profile.features(templates), MAX_LOOKS)
+        return FaceSamples(self._profile.signature, pack(templates[kept]), [_origin(views[n]) for n in kept])
+
+    def _subject(self) -> list[View]:
+        labels = self._people()
+        weights = np.bincount(labels, [view.prominence for view in self.views])
+        subject, *rivals = np.argsort(-weights)
+        own: dict[int, View] = {}  # by picture
+        doubled = 0.0  # a second face in the same picture is a second person, however alike
+        for view, label in zip(self.views, labels, strict=True):
+            if label != subject or own.setdefault(view.picture, view) is not view:
+                doubled += view.prominence * (label == subject)
+                self.skipped[view.file, SOMEONE_ELSE] += 1
+        # Someone who poses beside the subject in a clip may be meant, however soon they leave.
+        if self._as_equals >= 3 or max(doubled, self._unjudged + (weights[rivals[0]] if rivals else 0)) > _RIVAL * (
+            weights[subject] - doubled
+        ):
+            raise RefusedError(
+                "the footage shows more than one person, and it is not clear which is meant; "
+                "use footage of that person alone"
+            )
+        return list(own.values())
+
+    def _people(self) -> Ints:
+        """Chain views into visits, then join visits by their means, which are far less noisy than single views."""
+        limits = self._profile.limits
+        points = self._profile.features(np.array([view.template for view in self.views]))
+        visits = branches(spanning_tree(points), limits.same_visit)
+        means = unit(np.array([points[visits == visit].mean(axis=0) for visit in range(visits.max() + 1)]))
+        return np.asarray(branches(spanning_tree(means), limits.same_person - limits.margin)[visits])
+
+
+def _part(frames: int) -> str:
+    return f"{frames} frames of " if frames > 1 else "1 frame of "
+
+
+def _origin(view: View) -> str:
+    name = "".join(c if c.isprintable() else "?" for c in Path(view.file).name)[-60:]
+    return name if view.t is None else f"{name} at {view.t:.1f} s"

@@ -1,0 +1,75 @@
+"""Live commands: fresh, carried out once, and answered however often they are repeated."""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable
+
+from knownface.base.errors import KnownfaceError, RefusedError
+from knownface.base.messages import Caller
+from knownface.commands.requests import Request, Serve
+from knownface.mqtt.messages import FRESH_S, Answer, Command, Stamp
+
+MAX_RUNNING = 4
+MAX_RECENT = 600  # from one key within FRESH_S
+_KEPT_ANSWERS = 8
+
+
+class Commands:
+    def __init__(self, boot: str, serve: Serve, send: Callable[[bytes, Answer], None]) -> None:
+        self._boot = boot
+        self._serve = serve
+        self._send = send
+        self._started_at = time.monotonic()
+        self._seen: dict[bytes, dict[bytes, float]] = {}  # by key, then command id: the stamp that it quoted
+        self._answers: dict[bytes, Answer] = {}
+        self._slots = threading.BoundedSemaphore(MAX_RUNNING)
+        self._lock = threading.Lock()
+
+    def receive(self, sender: bytes, caller: Caller, command: Command, may_answer: Callable[[], bool]) -> None:
+        """`may_answer` rations the answers that anyone could draw out by replaying a message."""
+        now, stamp = self._stamp(), command.stamp
+        seen = {id: at for id, at in self._seen.get(sender, {}).items() if now.uptime_s - at <= FRESH_S}
+        self._seen[sender] = seen
+        if command.id in seen:
+            if (answer := self._answers.get(command.id)) and may_answer():
+                self._send(sender, answer)
+        elif not (
+            command.request and stamp and stamp.boot == now.boot and 0 <= now.uptime_s - stamp.uptime_s <= FRESH_S
+        ):
+            if may_answer():
+                self._send(sender, Answer(command.id, now, stale=True))
+            if command.request:
+                raise RefusedError("replayed or late command")
+        elif len(seen) >= MAX_RECENT:
+            raise RefusedError(f"over {MAX_RECENT} commands in {FRESH_S:.0f} s; slow down")
+        else:
+            seen[command.id] = stamp.uptime_s  # even if it is turned away, or a replay could run it later
+            if self._slots.acquire(blocking=False):
+                threading.Thread(
+                    target=self._run, args=(sender, caller, command.id, command.request), daemon=True
+                ).start()
+            else:
+                self._finish(sender, Answer(command.id, now, error="the device is busy; try again in a moment"))
+
+    def _stamp(self) -> Stamp:
+        return Stamp(self._boot, time.monotonic() - self._started_at)
+
+    def _run(self, sender: bytes, caller: Caller, id: bytes, request: Request) -> None:
+        numbers = itertools.count(1)
+        try:
+            reply = self._serve(
+                request, caller, lambda step: self._send(sender, Answer(id, self._stamp(), next(numbers), step))
+            )
+            self._finish(sender, Answer(id, self._stamp(), next(numbers), reply=reply))
+        except KnownfaceError as error:
+            self._finish(sender, Answer(id, self._stamp(), next(numbers), error=str(error)))
+        finally:
+            self._slots.release()
+
+    def _finish(self, sender: bytes, answer: Answer) -> None:
+        with self._lock:
+            self._answers[answer.id] = answer
+            if len(self._answers) > _KEPT_ANSWERS:
+                del self._answers[next(iter(self._answers))]
+        self._send(sender, answer)

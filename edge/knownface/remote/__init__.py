@@ -1,1 +1,0 @@
-"""Being managed over MQTT, without trusting the broker. docs/protocol.md describes the messages."""

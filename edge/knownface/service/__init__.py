@@ -1,1 +1,0 @@
-"""The daemon, and the ways in which it speaks and listens."""

@@ -1,0 +1,77 @@
+"""Simulated people in front of the camera, played from the footage's turns/ folder. They can see the prompts."""
+
+import random
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from knownface.base.arrays import Image
+from knownface.capture.footage import Clip
+from knownface.vision.models import FaceModels
+
+_SIDES = {"left": 1, "right": -1}
+
+
+def frames_of(path: Path) -> list[Image]:
+    return [picture for _, picture in Clip(path).pictures()]
+
+
+def stills_of(folder: Path, models: FaceModels) -> dict[int, Image]:
+    """By degrees towards the person's left."""
+    stills = {int(path.stem.removeprefix("pan")): cv2.imread(str(path)) for path in folder.glob("pan*.png")}
+    sign = 1 if models.detector.detect(stills[30])[0].yaw > 0 else -1
+    return {sign * angle: still for angle, still in stills.items()}
+
+
+def shaken(frame: Image, chance: random.Random) -> Image:
+    """No camera gives the same frame twice."""
+    shift = np.array([[1, 0, chance.gauss(0, 0.5)], [0, 1, chance.gauss(0, 0.5)]])
+    return cv2.warpAffine(frame, shift, frame.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+class Follower:
+    """Does as told, after a human delay, passing through every angle that there is a picture of."""
+
+    def __init__(self, stills: dict[int, Image], chance: random.Random, turned: dict[int, Image] | None = None) -> None:
+        """With `turned`, someone else makes the turns."""
+        self._stills = (turned or stills) | {0: stills[0]}
+        self._chance = chance
+        self._degrees_a_second = chance.uniform(80, 160)
+        self._angle = self._goal = self._next_goal = self._react_at = self._t = 0.0
+        self._cue: str | None = None
+
+    def frame(self, t: float, cue: str | None) -> Image:
+        if cue != self._cue:
+            self._cue, self._react_at = cue, t + self._chance.uniform(0.25, 0.7)
+            self._next_goal = _SIDES.get(cue or "", 0) * 45
+        if t >= self._react_at:
+            self._goal = self._next_goal
+        reach = self._degrees_a_second * (t - self._t)
+        self._angle, self._t = self._angle + max(-reach, min(reach, self._goal - self._angle)), t
+        return shaken(self._picture(), self._chance)
+
+    def _picture(self) -> Image:
+        return self._stills[min(self._stills, key=lambda angle: abs(angle - self._angle))]
+
+
+class Fader(Follower):
+    """Fades from the front photo to a side one, as a slide show does."""
+
+    def _picture(self) -> Image:
+        side = max(self._stills) if self._angle > 0 else min(self._stills)
+        share = abs(self._angle) / 45
+        return cv2.addWeighted(self._stills[0], 1 - share, self._stills[side], share, 0)
+
+
+def photo_swapper(stills: dict[int, Image], angle: int, chance: random.Random, fading: bool) -> Follower:
+    """Has only a front, a left and a right photo."""
+    return (Fader if fading else Follower)({key: stills[key] for key in (0, angle, -angle)}, chance)
+
+
+class Loop:
+    def __init__(self, frames: list[Image], fps: float, offset: int = 0) -> None:
+        self._frames, self._fps, self._offset = frames, fps, offset
+
+    def frame(self, t: float, cue: str | None) -> Image:
+        return self._frames[(self._offset + int(t * self._fps)) % len(self._frames)]

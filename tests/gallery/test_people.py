@@ -1,0 +1,88 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from harness.commands import Cli, named
+from knownface.gallery.store import Store
+from knownface_tools.demo import faces
+
+
+def everything_in(home):
+    return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("name", ["<b>O'Neil</b>", "Zoë/#+", "李雷", "J. R. ../Müller", "$(true) {{ 1 }} %s"])
+def test_any_name_stays_text(enrolled, clips, name):
+    enrolled("people", "rename", "Five", name)
+    assert name in enrolled.names()
+    assert name in enrolled("people", "list")
+    assert named(enrolled.identify(clips.visit[5])) == [name]
+
+
+@pytest.mark.parametrize("name", ["", " \u200b ", "two\nlines", "\x1b[31mred", "\u202egnirts", "x" * 81, " twenty-TWO"])
+def test_names_that_would_mislead_are_refused(enrolled, name):
+    assert "name" in enrolled.fails("people", "rename", "Five", name)
+
+
+def test_removal_leaves_neither_name_nor_template_in_any_file(enrolled, clips):
+    templates = Store(enrolled.open()).read().find("Five").templates
+    shutil.copy(enrolled.home / "gallery.bin", enrolled.home / ".gallery.bin.new")  # as a crash would leave it
+    assert enrolled.run("people", "remove", "Five", input="n\n").returncode == 1
+    enrolled("people", "remove", "Five", "--yes")
+    left = everything_in(enrolled.home)
+    assert b"Five" not in left
+    assert not any(templates[start : start + 16] in left for start in range(0, len(templates), 256))
+    assert named(enrolled.identify(clips.visit[5], clips.visit[22])) == ["Twenty-two"]
+    assert "nobody called" in enrolled.fails("people", "remove", "Five", "--yes")
+
+
+def test_a_match_names_its_sample_which_can_be_traced_and_deleted(enrolled, clips):
+    sample = enrolled.identify(clips.visit[5])[0]["sample"]
+    origins = {row["id"]: row["origin"] for row in enrolled.json("people", "show", "Five")["sample_list"]}
+    assert origins[sample].startswith("enroll5.mp4 at ")
+    assert origins[sample] in enrolled("people", "show", "Five")
+    enrolled("people", "remove", "Five", "--sample", sample)
+    assert enrolled.identify(clips.visit[5])[0]["sample"] != sample
+
+
+def test_a_face_that_is_said_not_to_be_someone_stops_matching_them(enrolled, clips):
+    assert named(enrolled.identify(clips.visit[5])) == ["Five"]
+    enrolled("people", "not", "Five", clips.visit[5])
+    assert named(enrolled.identify(clips.visit[5])) == []
+    assert named(enrolled.identify(faces.orl_photo(5, 1))) == ["Five"]
+    assert "among the samples" in enrolled.fails("people", "not", "Twenty-two", clips.enroll[22])
+
+
+def test_an_export_holds_all_that_is_stored(enrolled):
+    export = json.loads(enrolled("people", "export", "Five"))
+    assert export["enrolled_by"].startswith("local user")
+    assert {len(sample["template"]) for sample in export["sample_list"]} == {128}
+    assert "Twenty-two" not in json.dumps(export)
+
+
+def test_files_are_private_whatever_the_umask(cli, clips):
+    cli("enroll", "Five", clips.enroll[5], umask=0)
+    assert {oct(path.stat().st_mode & 0o777) for path in [cli.home, *cli.home.iterdir()]} == {"0o700", "0o600"}
+
+
+def test_a_backup_moves_a_gallery_but_never_undoes_a_removal(enrolled, clips, tmp_path):
+    backup, new = tmp_path / "gallery.backup", Cli(tmp_path / "new")
+    enrolled.env = new.env = {"KNOWNFACE_PASSPHRASE": "a long passphrase"}
+    enrolled("door", "allow", "Five", "--until", "2999-01-01")
+    enrolled("backup", backup)
+    assert b"Five" not in backup.read_bytes()
+    assert "exists already" in enrolled.fails("backup", backup)
+    new("restore", backup)
+    assert new.json("people", "list") == enrolled.json("people", "list")
+    assert new.identify(clips.visit[5]) == enrolled.identify(clips.visit[5])
+    new("people", "remove", "Five", "--yes")
+    new("backup", tmp_path / "later.backup")
+    enrolled("restore", tmp_path / "later.backup")
+    assert "Five" in enrolled.names()  # removed from the other device only
+    new("restore", backup)
+    assert new.names() == ["Twenty-two"]
+    new.env = {"KNOWNFACE_PASSPHRASE": "another passphrase"}
+    assert "passphrase is wrong" in new.fails("restore", backup)
+    assert "not a backup" in new.fails("restore", os.devnull)

@@ -1,1 +1,0 @@
-"""What the tests share: real programs, run as users run them."""

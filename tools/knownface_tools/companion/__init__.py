@@ -1,1 +1,0 @@
-"""Manage devices from another computer, over MQTT."""

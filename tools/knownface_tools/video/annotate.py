@@ -1,0 +1,137 @@
+"""Names drawn on a clip, and a table of who appears when."""
+
+import csv
+import io
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+import cv2
+import numpy as np
+
+from knownface.base.arrays import Image
+from knownface.base.errors import StorageError
+from knownface.base.files import write_atomically
+from knownface.base.settings import CameraSettings
+from knownface.capture.footage import Clip
+from knownface.capture.frame import HEIGHT, WIDTH, turn
+from knownface.recognition.evidence import Verdict
+from knownface_tools.video.replay import Moment
+
+_MIN_WIDTH_PX = 640  # smaller clips are enlarged, to make room for the names
+_KNOWN, _STRANGER, _UNDECIDED = (90, 170, 30), (40, 110, 220), (150, 150, 150)
+
+
+class Annotator:
+    """The output appears only when it is whole."""
+
+    def __init__(self, path: Path, clip: Path, camera: CameraSettings) -> None:
+        self._path = path
+        self._draft = path.with_name(f".{path.stem}.new.mp4").absolute()
+        self._fps = Clip(clip).fps
+        self._camera = camera
+        self._writer: cv2.VideoWriter | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if self._writer:
+            self._writer.release()
+            if failure:
+                self._draft.unlink(missing_ok=True)
+            else:
+                self._draft.replace(self._path)
+
+    def add(self, moment: Moment) -> None:
+        if moment.picture is None:
+            return
+        picture = turn(moment.picture, self._camera.rotation)
+        factor = -(-_MIN_WIDTH_PX // picture.shape[1])
+        picture = cv2.resize(picture, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
+        rows, columns = picture.shape[:2]
+        scale = 1 / (self._camera.zoom * min(WIDTH / columns, HEIGHT / rows))
+        offset = (complex(columns, rows) - complex(WIDTH, HEIGHT) * scale) / 2
+        for track in moment.pipeline.tracks:
+            if track.in_view:
+                stranger = track.evidence.verdict is Verdict.STRANGER and not track.evidence.suspended
+                label = track.person.name if track.named and track.person else "stranger" if stranger else ""
+                colour = _KNOWN if track.named else _STRANGER if stranger else _UNDECIDED
+                _draw(picture, track.face.moved(scale, offset).box(), label, colour)
+        self._write(picture)
+
+    def _write(self, picture: Image) -> None:
+        if self._writer is None:
+            writer = cv2.VideoWriter(str(self._draft), cv2.VideoWriter.fourcc(*"mp4v"), self._fps, picture.shape[1::-1])
+            if not writer.isOpened():
+                raise StorageError(f"cannot write {self._path}; check that its folder exists and is yours")
+            self._writer = writer
+        self._writer.write(picture)
+
+
+def _draw(picture: Image, box: tuple[slice, slice], label: str, colour: tuple[int, int, int]) -> None:
+    rows, columns = box
+    cv2.rectangle(picture, (columns.start, rows.start), (columns.stop, rows.stop), colour, 2)
+    if label:
+        tag = _tag(label, colour, max(16, picture.shape[0] // 28))
+        top, left = max(0, rows.start - len(tag)), max(0, min(columns.start, picture.shape[1] - tag.shape[1]))
+        place = picture[top : top + len(tag), left : left + tag.shape[1]]
+        place[:] = tag[: len(place), : place.shape[1]]
+
+
+@lru_cache(maxsize=64)
+def _tag(label: str, colour: tuple[int, int, int], size_px: int) -> Image:
+    """OpenCV draws only ASCII. Pillow draws whatever the best font on this computer has."""
+    from PIL import Image as Pillow
+    from PIL import ImageDraw, ImageFont
+
+    font: ImageFont.FreeTypeFont | ImageFont.ImageFont = ImageFont.load_default(size_px)
+    wide = any(ord(c) >= 0x2E80 for c in label)
+    for file in ("NotoSansCJK-Regular.ttc", "msyh.ttc") * wide + ("Arial Unicode.ttf", "DejaVuSans.ttf", "arial.ttf"):
+        with suppress(OSError):
+            font = ImageFont.truetype(file, size_px)
+            break
+    tag = Pillow.new("RGB", (round(font.getlength(label)) + size_px // 2, size_px * 3 // 2), colour)
+    ImageDraw.Draw(tag).text((size_px // 4, tag.height // 2), label, "white", font, anchor="lm")
+    return np.asarray(tag)
+
+
+class Timeline:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._spans: dict[int, tuple[float, float]] = {}  # by track: when it was first and last seen as itself
+        self._announced: set[int] = set()
+        self._rows: list[tuple[str, float, float, str, str]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if not failure:
+            text = io.StringIO()
+            table = csv.writer(text)
+            table.writerow(("source", "start_s", "end_s", "name", "person"))
+            for source, start, end, name, person in sorted(self._rows):
+                table.writerow((_inert(source), f"{start:.2f}", f"{end:.2f}", _inert(name), person))
+            # The mark lets spreadsheets see that it is UTF-8.
+            write_atomically(self._path, text.getvalue().encode("utf-8-sig", "backslashreplace"))
+
+    def add(self, source: str, moment: Moment) -> None:
+        for event in moment.events:
+            if event.type in ("arrived", "stranger"):
+                self._announced.add(event.track)
+            elif event.type == "left" and event.track in self._announced:
+                self._announced.remove(event.track)
+                start, end = self._spans.get(event.track, (moment.t, moment.t))
+                self._rows.append((source, start, end, event.name or "(stranger)", event.person or ""))
+        spans = {}
+        for track in moment.pipeline.tracks:
+            start, end = self._spans.get(track.id, (moment.t, moment.t))
+            spans[track.id] = start, moment.t if track.in_view and not track.evidence.suspended else end
+        self._spans = spans
+
+
+def _inert(text: str) -> str:
+    """Text that a spreadsheet will not take for a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

@@ -1,0 +1,53 @@
+"""Run the pipeline over files, as fast as it goes, on their own clocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from knownface.base.arrays import Image
+from knownface.base.events import Event
+from knownface.base.settings import CameraSettings, PromptSettings, ProofMode, Settings
+from knownface.capture.footage import Clip, is_photo, read_photo
+from knownface.capture.frame import fit_camera
+from knownface.door.control import AccessControl
+from knownface.proof.cooldown import Cooldown
+from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
+from knownface.recognition.recogniser import Recogniser
+from knownface.tracking.pipeline import Pipeline
+from knownface.vision.models import FaceModels
+from knownface.vision.portraits import portraits
+
+
+@dataclass(frozen=True)
+class Moment:
+    t: float
+    events: list[Event]
+    pipeline: Pipeline
+    picture: Image | None  # None at the end, when those still in view leave
+
+
+@dataclass(frozen=True)
+class Player:
+    models: FaceModels
+    recogniser: Recogniser
+    camera: CameraSettings = CameraSettings()
+    proof: ProofMode | None = None  # what to ask of everyone who arrives
+
+    def play(self, path: Path, every_picture: bool = False) -> Iterator[Moment]:
+        return self._photo(path) if is_photo(path) else self._clip(path, every_picture)
+
+    def _clip(self, path: Path, every_picture: bool) -> Iterator[Moment]:
+        pipeline, clip = Pipeline(self.models, self.recogniser, exhaustive=every_picture), Clip(path)
+        asking = Settings(proof=self.proof, prompts=PromptSettings(on_arrival=True)) if self.proof else Settings()
+        access = AccessControl(asking, pipeline, Cooldown({}, 0.0))
+        for t, picture in clip.pictures(rest_s=pipeline.rest_s):
+            yield Moment(t, access.step(fit_camera(picture, self.camera), t), pipeline, picture)
+        yield Moment(clip.end_s, pipeline.finish(), pipeline, None)
+
+    def _photo(self, path: Path) -> Iterator[Moment]:
+        """Each face is held in front of the pipeline until it has decided."""
+        for number, portrait in enumerate(portraits(read_photo(path), self.models.detector), 1):
+            pipeline = Pipeline(self.models, self.recogniser, still=True, first_track=number)
+            events = [event for n in range(ENCODINGS_TO_DECIDE) for event in pipeline.step(portrait.frame, n / 10)]
+            yield Moment(0.0, events, pipeline, portrait.frame)
+            yield Moment(0.0, pipeline.finish(), pipeline, None)
