@@ -16,10 +16,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from float_models import as_floats
 
 from harness.actors import frames_of
 from harness.commands import BIN, Cli, memory_kib, until
+from harness.float_models import as_floats
 from harness.mosquitto import Mosquitto
 from harness.originals import CACHE, originals
 from knownface.base.settings import Settings

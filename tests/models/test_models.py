@@ -6,8 +6,8 @@ import threading
 import cv2
 import numpy as np
 import pytest
-from float_models import as_floats
 
+from harness.float_models import as_floats
 from harness.originals import originals
 from knownface.base.arrays import unit
 from knownface.base.errors import ModelError

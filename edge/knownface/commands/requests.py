@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta
 
 from knownface.base.messages import Caller, Message, PersonId, Text
@@ -95,7 +96,9 @@ class ReadLog(Message, frozen=True):
 class Calibrate(Message, frozen=True):
     """With no strangers, only recomputes."""
 
-    strangers: Annotated[list[FaceSamples], Meta(max_length=5000)] = []  # a few probes of each
+    strangers: Annotated[list[FaceSamples], Meta(max_length=5000)] = msgspec.field(
+        default_factory=list
+    )  # a few probes of each
     rate: Annotated[float, Meta(gt=0, le=0.1)] = 0.01
     reset: bool = False
 
