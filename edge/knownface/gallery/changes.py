@@ -2,14 +2,13 @@
 
 import re
 import time
-import zlib
 
 import numpy as np
 
 from knownface.base.arrays import Floats, distances
 from knownface.base.errors import RefusedError, RemovedError
 from knownface.gallery import names
-from knownface.gallery.records import FaceSamples, Gallery, Person, Sample, new_id, pack, unpack
+from knownface.gallery.records import FaceSamples, Gallery, Look, Person, Sample, id_of, new_id, pack, unpack
 from knownface.gallery.store import Store
 from knownface.recognition.profile import Profile
 from knownface.recognition.tree import thin
@@ -70,7 +69,7 @@ def enroll(
     rows = dict(zip(person.samples, unpack(person.templates, profile.size), strict=True))
     ids = {sample.id for sample in person.samples}
     for template, origin in zip(new, looks.origins, strict=True):
-        if (sample_id := f"{zlib.crc32(pack(template)):08x}") not in ids:
+        if (sample_id := id_of(pack(template))) not in ids:
             ids.add(sample_id)
             rows[Sample(sample_id, now, origin)] = template
     samples, templates = list(rows), np.array(list(rows.values()))
@@ -154,5 +153,6 @@ def refute(person: Person, looks: FaceSamples, profile: Profile) -> None:
         raise RefusedError(
             f"that face is among the samples of {person.name!r}; enroll them again from good footage, with --replace"
         )
-    both = np.concatenate([unpack(person.refuted, profile.size), new])
-    person.refuted = pack(both[thin(profile.features(both), MAX_REFUTED)])
+    kept = pack(new[thin(profile.features(new), MAX_REFUTED)])
+    if all(correction.id != id_of(kept) for correction in person.corrections):
+        person.corrections.append(Look(id_of(kept), int(time.time()), looks.origins[0], kept))

@@ -1,6 +1,10 @@
-"""The gallery's stored form. docs/gallery.md describes it; a change here needs a new FORMAT and a migration."""
+"""The gallery's stored form. docs/gallery.md describes it; a change here needs a new FORMAT and a migration.
+
+Older formats migrate as they are decoded, because people also arrive in backups and in a companion's waiting changes.
+"""
 
 import secrets
+import zlib
 from typing import Annotated
 
 import msgspec
@@ -14,12 +18,17 @@ from knownface.door.rules import Rule
 from knownface.gallery import names
 from knownface.recognition.training import Threshold
 
-FORMAT = 1
+FORMAT = 2
 MAX_LOOKS = 64
 
 
 def new_id() -> str:
     return secrets.token_hex(8)
+
+
+def id_of(templates: bytes) -> str:
+    """An id that follows from the content, so that the same footage given twice changes nothing."""
+    return f"{zlib.crc32(templates):08x}"
 
 
 def pack(templates: Floats) -> bytes:
@@ -44,27 +53,48 @@ class Sample(msgspec.Struct, frozen=True, array_like=True, gc=False):
     origin: str  # the file or camera, and the moment in it
 
 
-class Person(msgspec.Struct):
+class Look(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A face that is kept beside a person's samples, and is listed and deleted as one."""
+
+    id: str
+    added_at: int
+    origin: str
+    templates: bytes
+
+
+class Person(msgspec.Struct, omit_defaults=True):
     id: str
     name: str
     enrolled_at: int
     enrolled_by: str
-    samples: list[Sample] = []
+    samples: list[Sample] = []  # what an administrator enrolled
     templates: bytes = b""  # one for each sample
-    refuted: bytes = b""  # templates of faces that were mistaken for this person
     door: Rule | None = None
+    learned: list[Look] = []  # from verified visits, one template each
+    corrections: list[Look] = []  # faces that were mistaken for this person
+    format_1_refuted: bytes = msgspec.field(default=b"", name="refuted")
+
+    def __post_init__(self) -> None:
+        if old := self.format_1_refuted:
+            self.corrections = [*self.corrections, Look(id_of(old), self.enrolled_at, "an earlier release", old)]
+            self.format_1_refuted = b""
+
+    @property
+    def refuted(self) -> bytes:
+        return b"".join(correction.templates for correction in self.corrections)
 
 
 class Calibration(msgspec.Struct, frozen=True):
-    """What footage of known strangers showed."""
+    """What all footage of known strangers has shown, added up."""
 
     cap: float
     people: int  # how many were enrolled then
     strangers: int
     rate: float
+    counted: tuple[str, ...] = ()  # a checksum of each stranger's footage, so that none counts twice
 
 
-class Trained(msgspec.Struct, frozen=True, rename={"profile": "recipe"}):
+class Trained(msgspec.Struct, frozen=True):
     """Derived from the samples, so that the daemon computes nothing when it starts."""
 
     profile: str
@@ -87,7 +117,7 @@ class Gallery(msgspec.Struct):
     removed: list[str] = []  # ids, which are never used again
     calibration: Calibration | None = None
     ledgers: dict[str, Ledger] = {}  # by the id of the key that wrote
-    trained: Trained | None = None
+    trained: Trained | None = msgspec.field(default=None, name="training")  # format 1's "trained" is left unread
 
     def get(self, who: str) -> Person | None:
         """By id or by name."""
