@@ -9,7 +9,8 @@ from knownface.base.arrays import Image
 from knownface.base.errors import CameraError
 from knownface.base.settings import CameraSettings
 from knownface.capture.camera import Camera, open_camera
-from knownface.capture.frame import FPS, fit_camera
+from knownface.capture.frame import FPS
+from knownface.capture.picture import Picture
 
 _RETRY_S = 1.0
 _STALL_S = 2.0
@@ -31,6 +32,13 @@ class LiveSource:
         self._thread.start()
 
     def read(self, timeout_s: float, rest_s: float = 0.0) -> Image | None:
+        picture = self.next_picture(timeout_s, rest_s)
+        return picture.frame if picture else None
+
+    def aim(self, settings: CameraSettings) -> None:
+        self._settings = settings
+
+    def next_picture(self, timeout_s: float, rest_s: float = 0.0) -> Picture | None:
         """The newest frame, or None if it is not due yet. Raises CameraError for as long as a fault lasts."""
         with self._changed:
             if not self._wanted:
@@ -44,7 +52,7 @@ class LiveSource:
             picture, self._picture = self._picture, None
             fault = self._fault
         if picture is not None:
-            return fit_camera(picture, self._settings)
+            return Picture(picture, self._settings)
         if fault:
             raise CameraError(fault.state, str(fault))  # a fresh one, as a traceback grows with every raise
         if time.monotonic() > self._deadline:

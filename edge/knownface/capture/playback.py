@@ -10,7 +10,8 @@ from knownface.base.arrays import Image
 from knownface.base.errors import FootageError
 from knownface.base.settings import CameraSettings
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
-from knownface.capture.frame import FPS, fit_camera
+from knownface.capture.frame import FPS
+from knownface.capture.picture import Picture
 
 _PHOTO_S = 1.0
 _LATE_S = 0.5
@@ -29,6 +30,13 @@ class Playback:
         self._start: float | None = None
 
     def read(self, timeout_s: float, rest_s: float = 0.0) -> Image | None:
+        picture = self.next_picture(timeout_s, rest_s)
+        return picture.frame if picture else None
+
+    def aim(self, settings: CameraSettings) -> None:
+        self._settings = settings
+
+    def next_picture(self, timeout_s: float, rest_s: float = 0.0) -> Picture | None:
         if self._next is None:
             self._wanted_from = time.monotonic() - (self._start or 0.0) + rest_s if rest_s else 0.0
             self._next = next(self._frames, None)
@@ -43,7 +51,7 @@ class Playback:
         if wait_s > timeout_s:
             return None
         self._next = None
-        return frame
+        return Picture(frame, self._settings)
 
     def release(self) -> None:
         """A file keeps nobody from a camera."""
@@ -61,11 +69,11 @@ class Playback:
         start = 0.0
         for path in itertools.cycle(self._files) if loop else self._files:
             if is_photo(path):
-                frame = fit_camera(read_photo(path), self._settings)
+                frame = read_photo(path)
                 yield from ((start + n / FPS, frame) for n in range(round(_PHOTO_S * FPS)))
                 start += _PHOTO_S
             else:
                 clip = Clip(path)
                 for t, picture in clip.pictures(rest_s=partial(self._rest_s, start)):
-                    yield start + t, fit_camera(picture, self._settings)
+                    yield start + t, picture
                 start += clip.end_s

@@ -6,14 +6,20 @@ from knownface.base.arrays import Image
 from knownface.base.settings import CameraSettings
 from knownface.capture.camera import is_live
 from knownface.capture.live import LiveSource
+from knownface.capture.picture import Picture
 from knownface.capture.playback import Playback
 
 
 class Source(Protocol):
     ended: bool
 
-    def read(self, timeout_s: float, rest_s: float = 0.0) -> Image | None:
-        """The next frame, or None if none comes in time. Those in the next `rest_s` may be left out."""
+    def read(self, timeout_s: float, rest_s: float = 0.0) -> Image | None: ...
+
+    def next_picture(self, timeout_s: float, rest_s: float = 0.0) -> Picture | None:
+        """The next picture, or None if none comes in time. Those in the next `rest_s` may be left out."""
+
+    def aim(self, settings: CameraSettings) -> None:
+        """Take up a new rotation, zoom or mirroring."""
 
     def release(self) -> None: ...
 

@@ -1,0 +1,107 @@
+"""What a source saw at one moment: the whole view at 160x120, and closer windows cut from its own pixels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+
+from knownface.base.arrays import Image
+from knownface.base.settings import CameraSettings
+from knownface.capture.frame import HEIGHT, WIDTH, resize, turn
+
+MIDDLE = complex(WIDTH, HEIGHT) / 2
+
+
+@dataclass(frozen=True)
+class Pixels:
+    """A source's picture as it came, decoded no further than somebody needs it."""
+
+    width: int
+    height: int
+    decode: Callable[[float], Image]  # all of it, at no less than this share of its size; not to be written to
+
+    @classmethod
+    def of(cls, image: Image) -> "Pixels":
+        return cls(image.shape[1], image.shape[0], lambda _share: image)
+
+
+@dataclass(frozen=True)
+class Window:
+    """A 160x120 look at part of the view. Its point p is the whole frame's `corner + p / zoom`."""
+
+    frame: Image
+    zoom: float
+    corner: complex
+
+
+class Picture:
+    """Places are x + yj in the whole frame, which is upright, unmirrored, and cropped to the camera's zoom.
+
+    Nothing is decoded or scaled until it is asked for. A live camera takes its pixels back when the next picture is
+    read, so keep frames, and not pictures.
+    """
+
+    def __init__(self, pixels: Pixels | Image, camera: CameraSettings = CameraSettings()) -> None:
+        self._pixels = pixels if isinstance(pixels, Pixels) else Pixels.of(pixels)
+        self._rotation, self._mirrored = camera.rotation, getattr(camera, "mirrored", False)
+        self._shape = (HEIGHT, WIDTH) if camera.rotation % 180 else (WIDTH, HEIGHT)  # of a frame before it is turned
+        self._size = self._pixels.width, self._pixels.height
+        self.detail = max(size / side for size, side in zip(self._size, self._shape, strict=True)) / camera.zoom
+        """Source pixels to each of the whole frame's: the zoom beyond which a window is only enlarged."""
+
+    @cached_property
+    def frame(self) -> Image:
+        """The whole view at 160x120, with black bars where the source has another shape."""
+        return self.window(MIDDLE, 1.0).frame
+
+    @cached_property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """The left, top, right and bottom of the whole frame without its bars."""
+        reach = self._turn(complex(*self._size)) / self.detail / 2
+        x, y = min(abs(reach.real), MIDDLE.real), min(abs(reach.imag), MIDDLE.imag)
+        return MIDDLE.real - x, MIDDLE.imag - y, MIDDLE.real + x, MIDDLE.imag + y
+
+    def window(self, centre: complex, zoom: float) -> Window:
+        """The view around `centre`, `zoom` times as large as in the whole frame. It slides to stay inside the view."""
+        step = self.detail / zoom
+        wanted = self._unturn(centre - MIDDLE) * self.detail
+        spans = []
+        for size, side, off_centre in zip(self._size, self._shape, (wanted.real, wanted.imag), strict=True):
+            in_view = min(size, round(side * self.detail) or 1)
+            first, length = (size - in_view) // 2, min(in_view, round(side * step) or 1)
+            start = max(first, min(round((size - length) / 2 + off_centre), first + in_view - length))
+            spans.append((start, length, min(side, round(length / step) or 1)))
+        (left, columns, width), (top, rows, height) = spans
+        frame = resize(self._cut(left, top, columns, rows, 1 / step), width, height)
+        bar_x, bar_y = self._shape[0] - width, self._shape[1] - height
+        if bar_x or bar_y:
+            bars = bar_y // 2, bar_y - bar_y // 2, bar_x // 2, bar_x - bar_x // 2
+            frame = cv2.copyMakeBorder(frame, *bars, cv2.BORDER_CONSTANT)
+        middle = complex(left + (columns - self._size[0]) / 2, top + (rows - self._size[1]) / 2)
+        middle += complex(bar_x % 2, bar_y % 2) * step / 2
+        return Window(self._upright(frame), zoom, MIDDLE + self._turn(middle) / self.detail - MIDDLE / zoom)
+
+    def whole(self, scale: float = 1.0) -> Window:
+        """A copy of all the source's pixels, upright and uncropped, at `scale` times their size, for people to see."""
+        width, height = (round(size * scale) or 1 for size in self._size)
+        image = self._upright(resize(self._pixels.decode(scale), width, height))
+        zoom = self.detail * scale
+        return Window(image, zoom, MIDDLE - complex(image.shape[1], image.shape[0]) / 2 / zoom)
+
+    def _cut(self, left: int, top: int, columns: int, rows: int, share: float) -> Image:
+        image = self._pixels.decode(share)
+        across, down = image.shape[1] / self._size[0], image.shape[0] / self._size[1]
+        x, y = min(round(left * across), image.shape[1] - 1), min(round(top * down), image.shape[0] - 1)
+        return image[y : y + (round(rows * down) or 1), x : x + (round(columns * across) or 1)]
+
+    def _upright(self, image: Image) -> Image:
+        image = turn(image, self._rotation)
+        return cv2.flip(image, 1) if self._mirrored else image
+
+    def _turn(self, offset: complex) -> complex:
+        offset *= 1j ** (self._rotation // 90)
+        return -offset.conjugate() if self._mirrored else offset
+
+    def _unturn(self, offset: complex) -> complex:
+        return (-offset.conjugate() if self._mirrored else offset) / 1j ** (self._rotation // 90)
