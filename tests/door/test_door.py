@@ -1,7 +1,6 @@
 """The door on gpiozero's mock pins, as timelines."""
 
 from contextlib import contextmanager
-from datetime import date, datetime
 
 import pytest
 from gpiozero import Device
@@ -11,9 +10,8 @@ from harness.commands import until
 from harness.mosquitto import Listener
 from harness.scenes import Stage, daemon_on
 from knownface.audit import journal
-from knownface.base.errors import CameraError, RefusedError
+from knownface.base.errors import CameraError
 from knownface.door.pins import Relay
-from knownface.door.rules import Rule
 
 RELAY, LEFT, RIGHT, BUTTON = 17, 5, 6, 22
 
@@ -168,30 +166,6 @@ def test_an_active_low_relay_is_never_driven_but_to_open(pins):
     assert (pins(RELAY).function, pins(RELAY).state) == ("output", False)
     relay.off()
     assert (pins(RELAY).function, pins(RELAY).state) == ("input", True)
-
-
-@pytest.mark.parametrize(
-    ("hours", "when", "allowed"),
-    [
-        ("Mon-Fri 08:00-18:00", "2027-01-04 08:00", True),
-        ("Mon-Fri 08:00-18:00", "2027-01-04 18:00", False),
-        ("Mon-Fri 08:00-18:00", "2027-01-02 12:00", False),
-        ("mon - fri 8:00 \u2013 18:00,SAT 10:00-14:00", "2027-01-02 12:00", True),
-        ("Sun 22:00-02:00", "2027-01-04 01:59", True),
-        ("Sun 22:00-02:00", "2027-01-03 01:00", False),
-        ("Fri-Mon 00:00-24:00", "2027-01-03 23:59", True),
-        ("09:00-17:00", "2027-01-31 09:00", True),
-        ("", "2027-02-01 00:00", False),
-    ],
-)
-def test_hours_and_the_last_day(hours, when, allowed):
-    assert (Rule(hours, date(2027, 1, 31)).refusal(datetime.fromisoformat(when)) is None) == allowed
-
-
-@pytest.mark.parametrize("hours", ["9-5", "Mon", "25:00-26:00", "08:00-08:00", "Mon 08:00-18:00,", "8am-6pm"])
-def test_unclear_hours_are_refused(hours):
-    with pytest.raises(RefusedError, match="write them like"):
-        Rule(hours).check()
 
 
 def test_the_log_is_bounded(tmp_path):

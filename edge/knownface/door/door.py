@@ -5,6 +5,7 @@ from datetime import datetime
 
 from knownface.base.settings import ProofMode
 from knownface.door.pins import Button, Relay
+from knownface.door.reasons import WORDS
 from knownface.door.rules import Rule
 from knownface.proof.prover import ARRIVAL_S, ProofRequest, Prover
 from knownface.tracking.tracks import Track
@@ -74,4 +75,5 @@ class Door:
 
     def _refusal(self, person: str) -> str | None:
         rule = self._rules.get(person)
-        return rule.refusal(self._now()) if rule else "not allowed"
+        reason = rule.refusal(self._now()) if rule else "no_rule"
+        return reason and WORDS[reason]

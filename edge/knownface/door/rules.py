@@ -1,51 +1,113 @@
-"""When a person may come in."""
+"""When a person may come in, and how one part of that is changed."""
 
-import re
 from datetime import date, datetime
+from typing import Self
 
 import msgspec
+from msgspec import UNSET, UnsetType
+from msgspec.structs import force_setattr
 
 from knownface.base.errors import RefusedError
+from knownface.door.dates import read_date
+from knownface.door.format_1 import migrate_hours
+from knownface.door.hours import ANY_TIME, Hours, describe, is_open, opens_on, week_of
+from knownface.door.reasons import Reason
+from knownface.door.typed_hours import read_hours
 
-_DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_DAY, _TIME = "|".join(_DAYS), r"([01]?\d|2[0-3]|24(?=:00)):([0-5]\d)"
-_WINDOW = re.compile(rf"(?:({_DAY})(?:-({_DAY}))? )?{_TIME}-{_TIME}", re.ASCII)
-_DAY_MIN = 24 * 60
+NO_DATE = ("", "none", "never", "any", "always", "forever")
 
 
-class Rule(msgspec.Struct, frozen=True):
-    hours: str = ""  # such as "Mon-Fri 08:00-18:00, Sat 22:00-02:00", in the device's time zone
+class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename={"first": "from"}):
+    """Hours and dates are in the device's time zone.
+
+    Text in `hours` is format 1, and is migrated as it is read from a gallery, a backup or a waiting change alike.
+    What a user types goes through `RuleChange.typed`.
+    """
+
+    hours: Hours | str = ANY_TIME
     until: date | None = None  # the last day
+    first: date | None = None
 
-    def check(self) -> None:
-        _windows(self.hours)
+    def __post_init__(self) -> None:
+        if isinstance(self.hours, str):
+            force_setattr(self, "hours", migrate_hours(self.hours))
 
-    def refusal(self, now: datetime | None) -> str | None:
+    @property
+    def windows(self) -> Hours:
+        assert not isinstance(self.hours, str)
+        return self.hours
+
+    def refusal(self, now: datetime | None) -> Reason | None:
         """`now` is None while the clock cannot be trusted."""
-        if not (self.hours or self.until):
-            return None
         if now is None:
-            return "the clock is not set"
+            return None if Rule().within(self) else "clock_not_set"
         if self.until and now.date() > self.until:
-            return "access has ended"
-        minute = now.weekday() * _DAY_MIN + now.hour * 60 + now.minute
-        if self.hours and not any((minute - start) % (7 * _DAY_MIN) < span for start, span in _windows(self.hours)):
-            return "outside their hours"
-        return None
+            return "expired"
+        if self.first and now.date() < self.first:
+            return "not_started"
+        return None if is_open(self.windows, now) else "out_of_hours"
+
+    def within(self, other: "Rule | None") -> bool:
+        """Whether its hours and its dates all lie inside the other's, so that it grants nothing new."""
+        return (
+            other is not None
+            and (self.first or date.min) >= (other.first or date.min)
+            and (self.until or date.max) <= (other.until or date.max)
+            and not week_of(self.windows) & ~week_of(other.windows)
+        )
+
+    def check(self, today: date = date.min) -> None:
+        """Refuses a rule that opens on no day from `today` on."""
+        first, last = max(self.first or today, today), self.until or date.max
+        days = range(min((last - first).days + 1, 7))
+        if any(opens_on(self.windows, (first.weekday() + n) % 7) for n in days):
+            return
+        if last < today:
+            why = "its last day has passed; give a later one, or 'never'"
+        elif last < first:
+            why = "its first day is after its last; change one of them"
+        else:
+            why = "none of its days falls within its dates; change the hours or the dates"
+        raise RefusedError(f"the rule {self.describe()!r} can never open, as {why}")
 
     def describe(self) -> str:
-        return (self.hours or "any time") + (f", until {self.until}" if self.until else "")
+        dates = (f", {word} {day}" for word, day in (("from", self.first), ("until", self.until)) if day)
+        return describe(self.windows) + "".join(dates)
 
 
-def _windows(hours: str) -> list[tuple[int, int]]:
-    """Each as its first minute in the week, and its length."""
-    windows = []
-    for text in hours.split(",") if hours else ():
-        found = _WINDOW.fullmatch(re.sub(r" ?[-\u2013] ?", "-", " ".join(text.lower().split())))
-        if not found or len(hours) > 200 or found.group(3, 4) == found.group(5, 6):
-            raise RefusedError(f"cannot read the hours {text.strip()[:40]!r}; write them like 'Mon-Fri 08:00-18:00'")
-        first, last = _DAYS.index(found[1] or "mon"), _DAYS.index(found[2] or found[1] or "sun")
-        start, end = int(found[3]) * 60 + int(found[4]), int(found[5]) * 60 + int(found[6])
-        span = end - start if end >= start else end - start + _DAY_MIN
-        windows += [((first + n) % 7 * _DAY_MIN + start, span) for n in range((last - first) % 7 + 1)]
-    return windows
+class RuleChange(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename={"first": "from"}):
+    """The parts of a rule to set. A part that is left out stays as it is, and a date of None is lifted."""
+
+    hours: Hours | UnsetType = UNSET
+    until: date | UnsetType | None = UNSET
+    first: date | UnsetType | None = UNSET
+    made_on: date = msgspec.field(default_factory=date.today)  # by its author's clock, as a device's may be wrong
+
+    @classmethod
+    def typed(cls, hours: str | None = None, first: str | None = None, until: str | None = None) -> Self:
+        """From what a user typed. None keeps a part; 'any time' lifts the hours, and 'never' or '' a date."""
+        change = cls(UNSET if hours is None else read_hours(hours), _day(until), _day(first))
+        change.applied_to(None)
+        return change
+
+    @property
+    def ends_access(self) -> bool:
+        return isinstance(self.until, date) and self.until <= self.made_on
+
+    def applied_to(self, rule: Rule | None) -> Rule:
+        """Refuses a result that can never open, unless ending someone's access is the very aim."""
+        given = {part: value for part in ("hours", "until", "first") if (value := getattr(self, part)) is not UNSET}
+        Rule(**given).check()
+        changed = msgspec.structs.replace(rule or Rule(), **given)
+        if not self.ends_access:
+            changed.check(self.made_on)
+        return changed
+
+
+def _day(text: str | None) -> date | UnsetType | None:
+    if text is None:
+        return UNSET
+    word = text.strip().lower()
+    if word in ("today", "yesterday", "tomorrow"):
+        return date.fromordinal(date.today().toordinal() + (word == "tomorrow") - (word == "yesterday"))
+    return None if word in NO_DATE else read_date(text)
