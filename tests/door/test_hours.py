@@ -143,11 +143,13 @@ def test_a_rule_says_why_it_refuses(when, reason):
 
 @quick
 @given(rules, rules, moments)
-def test_a_rule_within_another_never_admits_more(rule, other, moment):
+def test_a_rule_limited_by_another_admits_only_when_both_do(rule, other, moment):
     assert rule.within(rule) and rule.within(Rule()) and not rule.within(None)
-    narrowed = Rule(other.hours[:1], rule.until, rule.first)
-    if narrowed.within(other) and other.refusal(moment):
-        assert narrowed.refusal(moment)
+    both = rule.limited_by(other)
+    assert both.within(rule) and both.within(other)
+    assert bool(both.refusal(moment)) == bool(rule.refusal(moment) or other.refusal(moment))
+    if other.refusal(moment) and not rule.refusal(moment):
+        assert not rule.within(other)
 
 
 def test_changing_one_part_keeps_the_others():

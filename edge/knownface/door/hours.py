@@ -1,5 +1,7 @@
 """The hours of a week in which someone may come in."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Literal, get_args
@@ -50,6 +52,19 @@ def week_of(hours: Hours) -> int:
         for day in window.days:
             bits |= ((1 << (window.end - window.start)) - 1) << (DAYS.index(day) * DAY_MIN + window.start)
     return (bits | bits >> _WEEK_MIN) & ((1 << _WEEK_MIN) - 1)
+
+
+def shared(one: Hours, other: Hours) -> Hours:
+    """The times that lie in both. Where one lies inside the other, it is given as it was written."""
+    both = week_of(one) & week_of(other)
+    for hours in (one, other):
+        if week_of(hours) == both:
+            return hours
+    minutes, days = f"{both:0{_WEEK_MIN}b}"[::-1], defaultdict[tuple[int, int], list[Day]](list)
+    for n, day in enumerate(DAYS):
+        for run in re.finditer("1+", minutes[n * DAY_MIN :][:DAY_MIN]):
+            days[run.span()].append(day)
+    return tuple(Window(tuple(some), *span) for span, some in days.items())
 
 
 def is_open(hours: Hours, moment: datetime) -> bool:

@@ -10,7 +10,7 @@ from msgspec.structs import force_setattr
 from knownface.base.errors import RefusedError
 from knownface.door.dates import read_date
 from knownface.door.format_1 import migrate_hours
-from knownface.door.hours import ANY_TIME, Hours, describe, is_open, opens_on, week_of
+from knownface.door.hours import ANY_TIME, Hours, describe, is_open, opens_on, shared, week_of
 from knownface.door.reasons import Reason
 from knownface.door.typed_hours import read_hours
 
@@ -55,6 +55,11 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename={"fir
             and (self.until or date.max) <= (other.until or date.max)
             and not week_of(self.windows) & ~week_of(other.windows)
         )
+
+    def limited_by(self, other: "Rule") -> "Rule":
+        """The rule that admits only when both do."""
+        untils, firsts = filter(None, (self.until, other.until)), filter(None, (self.first, other.first))
+        return Rule(shared(self.windows, other.windows), min(untils, default=None), max(firsts, default=None))
 
     def check(self, today: date = date.min) -> None:
         """Refuses a rule that opens on no day from `today` on."""
