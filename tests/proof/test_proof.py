@@ -19,16 +19,21 @@ def view(yaw):
     return SimpleNamespace(yaw=yaw, fades=lambda first, middle: False)
 
 
-def attempt(seed, head):
-    """`head` gives the next yaw from the last one, the cue, and how long the cue has shown."""
-    challenge, yaw, cue, cued_at = Challenge(random.Random(seed)), 0.0, "front", 0.0
+def attempt(seed, head, lag_s=None):
+    """`head` gives the next yaw from the last one, the cue, and how long the cue has shown.
+
+    With `lag_s`, each cue shows that late, and is confirmed then.
+    """
+    challenge, yaw, cue, shows_at = Challenge(random.Random(seed), lag_s is not None), 0.0, "front", lag_s or 0
     for t in (n / 20 for n in range(400)):
-        yaw = head(yaw, {"left": 0.35, "right": -0.35, "front": 0.0}[cue], t - cued_at)
+        if t >= shows_at:
+            challenge.confirm(cue, t)
+        yaw = head(yaw, {"left": 0.35, "right": -0.35, "front": 0.0}[cue], t - shows_at)
         challenge.step(t, view(yaw))
         if challenge.done:
             return True
         if challenge.cue != cue:
-            cue, cued_at = challenge.cue, t
+            cue, shows_at = challenge.cue, t + (lag_s or 0)
     return False
 
 
@@ -41,7 +46,33 @@ def test_following_the_prompts_passes(seed):
     assert attempt(seed, smooth)
 
 
+@given(seeds, st.floats(0, 1.4))
+def test_the_time_to_answer_runs_from_when_the_prompt_shows_and_is_no_longer(seed, lag_s):
+    assert attempt(seed, lambda yaw, goal, since: smooth(yaw, goal, since - 1.3), lag_s)
+    with pytest.raises(Failed, match="no smooth turn"):
+        attempt(seed, lambda yaw, goal, since: smooth(yaw, goal, since - 1.8), lag_s)
+
+
 @given(seeds)
+def test_a_turn_before_the_prompt_shows_fails(seed):
+    with pytest.raises(Failed, match="before the prompt"):
+        attempt(seed, lambda yaw, goal, since: smooth(yaw, goal, since + 0.8), lag_s=0.8)
+
+
+def test_nothing_is_at_stake_until_a_request_to_turn_has_shown():
+    challenge = Challenge(random.Random(1), confirmed=True)
+    for n in range(200):
+        challenge.step(n / 20, view(0))
+    assert challenge.cue == "front"
+    with pytest.raises(Failed, match="could not be shown"):
+        for n in range(200, 300):
+            challenge.confirm("front", n / 20)
+            challenge.step(n / 20, view(0))
+    assert challenge.cue != "front"
+    assert not challenge.at_stake
+
+
+@given(seeds, st.none() | st.floats(0, 1.4))
 @pytest.mark.parametrize(
     ("head", "reason"),
     [
@@ -53,9 +84,9 @@ def test_following_the_prompts_passes(seed):
     ],
     ids=["a photo", "swapped photos", "a bent photo", "the wrong side", "too quick for a person"],
 )
-def test_anything_else_fails(head, reason, seed):
+def test_anything_else_fails(head, reason, seed, lag_s):
     with pytest.raises(Failed, match=reason):
-        attempt(seed, head)
+        attempt(seed, head, lag_s)
 
 
 @pytest.mark.parametrize(
@@ -84,6 +115,22 @@ def test_three_failures_then_a_doubling_wait_that_a_restart_does_not_shorten():
     assert Cooldown(failures, 5000).remaining_s("a", 5000) == 120
     cooldown.clear("a")
     assert cooldown.remaining_s("a", 100) == 0
+
+
+def test_failures_at_a_screen_share_the_wait_and_are_all_that_a_session_can_take_back():
+    cooldown = Cooldown({}, 0)
+    for at_screen in (False, True, True):
+        cooldown.charge("a", 100, at_screen)
+    assert cooldown.remaining_s("a", 100) == 30
+    cooldown.clear("a", at_screen=True)
+    assert cooldown.remaining_s("a", 100) == 0
+    for at_screen in (False, False, True):
+        cooldown.charge("a", 200, at_screen)
+    cooldown.clear("a", at_screen=True)
+    assert cooldown.remaining_s("a", 200) == 30
+    cooldown.charge("a", 300, at_screen=True)
+    cooldown.clear("a")
+    assert cooldown.remaining_s("a", 300) == 0
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,12 @@ _FIRST_S, _LONGEST_S = 30.0, 3600.0
 
 
 class Cooldown:
-    """Only the counts are kept. A wall clock can be wrong, so after a restart each wait begins again."""
+    """Counts each person's failures. All of them make one wait.
+
+    Those at a login or lock screen are counted apart, because the person's own session may take them back, and must
+    not win fresh tries at sudo or a door that way. Only the counts are kept: a wall clock can be wrong, so after a
+    restart each wait begins again.
+    """
 
     def __init__(self, failures: dict[str, int], t: float, save: Callable[[], None] = lambda: None) -> None:
         self._failures = failures
@@ -16,17 +21,28 @@ class Cooldown:
         self._failed_at: dict[str, float] = {}
 
     def remaining_s(self, person: str, t: float) -> float:
-        over = self._failures.get(person, 0) - _FREE_TRIES
-        wait_s = 0.0 if over < 0 else min(_FIRST_S * 2.0 ** min(over, 32), _LONGEST_S)
-        return max(0.0, self._failed_at.get(person, self._started_at) + wait_s - t)
+        keys = [key for key in (person, _at_screen(person)) if key in self._failures]
+        over = sum(self._failures[key] for key in keys) - _FREE_TRIES
+        if over < 0:
+            return 0.0
+        failed_at = max(self._failed_at.get(key, self._started_at) for key in keys)
+        return max(0.0, failed_at + min(_FIRST_S * 2.0 ** min(over, 32), _LONGEST_S) - t)
 
-    def charge(self, person: str, t: float) -> None:
+    def charge(self, person: str, t: float, at_screen: bool = False) -> None:
         """Counted before the outcome is known, so that walking off or pulling the plug saves nothing."""
-        self._failures[person] = self._failures.get(person, 0) + 1
-        self._failed_at[person] = t
+        key = _at_screen(person) if at_screen else person
+        self._failures[key] = self._failures.get(key, 0) + 1
+        self._failed_at[key] = t
         self._save()
 
-    def clear(self, person: str) -> None:
-        self._failed_at.pop(person, None)
-        if self._failures.pop(person, None):
+    def clear(self, person: str, at_screen: bool = False) -> None:
+        """Forget all of the person's failures, or only those at a screen."""
+        keys = [_at_screen(person)] if at_screen else [_at_screen(person), person]
+        for key in keys:
+            self._failed_at.pop(key, None)
+        if sum(self._failures.pop(key, 0) for key in keys):
             self._save()
+
+
+def _at_screen(person: str) -> str:
+    return f"{person}/screen"

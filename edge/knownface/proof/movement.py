@@ -13,6 +13,7 @@ _HOLD_S = (0.25, 0.7)
 _REFLEX_S = 0.12  # nobody answers a prompt sooner
 _RESPONSE_S = 2.0
 _SETTLE_S = 3.0
+_DELIVERY_S = 1.5  # how late a prompt may show, once the first one has
 _TURNS = 2
 # The frame is not mirrored, so the person's left is the frame's right.
 _SIDES: dict[Cue, int] = {"left": 1, "right": -1}
@@ -44,6 +45,9 @@ class Movement(Protocol):
     def step(self, t: float, view: View | None) -> None:
         """`view` is None unless this very frame was shown to be the identified face. Raises Failed."""
 
+    def confirm(self, cue: str, t: float) -> None:
+        """This cue has just reached the person."""
+
 
 class _Sweep:
     """A movement to one side, which must really pass through the angles on its way."""
@@ -69,12 +73,17 @@ class _Sweep:
 
 
 class Challenge:
-    """Hold still for a random time, then turn to a random side; twice."""
+    """Hold still for a random time, then turn to a random side; twice.
 
-    def __init__(self, chance: random.Random) -> None:
+    With `confirmed`, a cue counts only from `confirm`. The time to answer then starts later but is no longer, and
+    nothing is at stake until a request to turn has really reached the person.
+    """
+
+    def __init__(self, chance: random.Random, confirmed: bool = False) -> None:
         self.cue: Cue | None = "front"
         self.at_stake = self.done = False
         self._chance = chance
+        self._confirmed = self._undelivered = confirmed
         self._turns = 0
         self._cued_at = self._still_since = self._hold_s = 0.0
         self._still: list[float] = []
@@ -85,10 +94,20 @@ class Challenge:
     def step(self, t: float, view: View | None) -> None:
         if self._sweep and view:
             self._sweep.follow(view)
+        if self._sweep and self._undelivered and t - self._cued_at > _DELIVERY_S:
+            raise Failed("the prompt could not be shown", ignored=True)
         if self._sweep and self.cue != "front":
             self._turn(t, view, self._sweep)
         else:
             self._hold(t, view)
+        self.at_stake = self.at_stake or (self.cue != "front" and not self._undelivered)
+
+    def confirm(self, cue: str, t: float) -> None:
+        if self._undelivered and cue == self.cue:
+            self._cued_at, self._undelivered = t, False
+
+    def _give(self, cue: Cue, t: float) -> None:
+        self.cue, self._cued_at, self._undelivered = cue, t, self._confirmed
 
     def _hold(self, t: float, view: View | None) -> None:
         if self.at_stake and t - self._cued_at > _SETTLE_S:
@@ -98,17 +117,18 @@ class Challenge:
         if self._sweep and self._sweep.reach < -_TURN:
             raise Failed("you turned before the prompt")
         yaw = view.yaw
-        if abs(yaw - self._centre) > (_FRONT if self.at_stake else 1.5 * _FRONT):
+        if self._undelivered or abs(yaw - self._centre) > (_FRONT if self.at_stake else 1.5 * _FRONT):
             self._still = []
         elif not self._still or max(*self._still, yaw) - min(*self._still, yaw) > _STILL:
             self._still, self._still_since, self._hold_s = [yaw], t, self._chance.uniform(*_HOLD_S)
         else:
             self._still.append(yaw)
             if t - self._still_since >= self._hold_s:
-                self.cue = side = self._chance.choice(list(_SIDES))
+                side = self._chance.choice(list(_SIDES))
                 self._centre = sum(self._still) / len(self._still)
                 self._sweep = _Sweep(view, self._centre, _SIDES[side])
-                self._cued_at, self._still, self.at_stake = t, [], True
+                self._still = []
+                self._give(side, t)
 
     def _turn(self, t: float, view: View | None, sweep: _Sweep) -> None:
         if t - self._cued_at > _RESPONSE_S:
@@ -118,11 +138,12 @@ class Challenge:
         self._moved = self._moved or abs(sweep.reach) > _FRONT
         if sweep.reach < -0.75 * _TURN:
             raise Failed("you turned the other way")
-        if sweep.reach > _FRONT and t - self._cued_at < _REFLEX_S:
+        if sweep.reach > _FRONT and (self._undelivered or t - self._cued_at < _REFLEX_S):
             raise Failed("you turned before the prompt")
         if sweep.ends_at(view):
             self._turns += 1
-            self.cue, self._cued_at, self.done = "front", t, self._turns == _TURNS
+            self.done = self._turns == _TURNS
+            self._give("front", t)
 
 
 class FreeTurn:
@@ -144,3 +165,6 @@ class FreeTurn:
             if side in self._left_to_do and view.yaw * side > _TURN and sweep.ends_at(view):
                 self._left_to_do.remove(side)
         self.done = not self._left_to_do
+
+    def confirm(self, cue: str, t: float) -> None:
+        """It has no cues."""

@@ -29,6 +29,9 @@ class ProofRequest:
     until: float
     nonce: str | None = None
     track: int | None = None  # or any track with that name
+    at_screen: bool = False  # for a login or lock screen, where a password takes a failure back
+    confirms: bool = False  # whoever asks will call `Prover.confirm` as each prompt shows
+    cancelled: bool = False
     events: list[Event] = field(default_factory=list)
     refusal: str | None = None
     resume_at: float = -math.inf
@@ -38,13 +41,20 @@ class ProofRequest:
     def proof(self) -> Event | None:
         return self.events[-1] if self.events and self.events[-1].type == "verified" else None
 
+    def is_over(self, t: float) -> bool:
+        return self.cancelled or t > self.until
+
 
 class Prover:
-    def __init__(self, pipeline: Pipeline, cooldown: Cooldown, chance: random.Random | None = None) -> None:
+    def __init__(
+        self, pipeline: Pipeline, cooldown: Cooldown, chance: random.Random | None = None, spoken: bool = False
+    ) -> None:
+        """`spoken`: the device has only a loudspeaker for its own requests, and will confirm what that has played."""
         self.requests: list[ProofRequest] = []
         self._pipeline = pipeline
         self._cooldown = cooldown
         self._chance = chance or random.SystemRandom()
+        self._spoken = spoken
         self._running: tuple[ProofRequest, Attempt] | None = None
         self._rest_until = self._began_at = -math.inf
 
@@ -59,6 +69,23 @@ class Prover:
             request.refusal = "the paper profile never verifies anyone"
             request.on_end(request)
 
+    def cancel(self, request: ProofRequest) -> None:
+        """Whoever asked has gone: stop prompting at the next step."""
+        request.cancelled = True
+
+    def confirm(self, nonce: str | None, cue: str, t: float) -> None:
+        """A prompt has reached the person. The device's own requests have no nonce."""
+        if self._running and self._running[0].nonce == nonce:
+            self._running[1].movement.confirm(cue, t)
+
+    def forgive(self, person: str, at_screen: bool = False) -> None:
+        """Take back the person's failures, or only those at a screen. Whoever was told to wait is asked now."""
+        self._cooldown.clear(person, at_screen)
+        for request in self.requests:
+            if request.person == person:
+                request.resume_at = -math.inf
+                request.cancelled |= request.at_screen  # it would be charged afresh, after the password
+
     def step(self, frame: Image | None, t: float) -> list[Event]:
         """Call after every step of the pipeline, and also when no frame came."""
         events: list[Event] = []
@@ -67,7 +94,7 @@ class Prover:
             events += self._advance(*self._running, frame, t)
         for request in list(self.requests):
             if not (self._running and self._running[0] is request):
-                if t > request.until or (request.track is not None and request.track not in alive):
+                if request.is_over(t) or (request.track is not None and request.track not in alive):
                     self._end(request, request.refusal or "not recognised in time")
                 elif t >= max(self._rest_until, request.resume_at) and (track := self._track_for(request, t)):
                     events += self._begin(request, track, t)
@@ -95,7 +122,9 @@ class Prover:
                 )
             return events
         self._stop()
-        self._running = request, Attempt(track, Challenge(self._chance) if request.mode == "challenge" else FreeTurn())
+        confirmed = request.confirms or (self._spoken and not request.nonce)
+        movement = Challenge(self._chance, confirmed) if request.mode == "challenge" else FreeTurn()
+        self._running = request, Attempt(track, movement)
         track.watched, self._began_at = True, t
         self.requests.sort(key=lambda other: other is request)  # to the back of the queue
         return _say(request, track, self.cue, _TEXTS[self.cue]) if self.cue else []
@@ -106,7 +135,7 @@ class Prover:
         try:
             if track not in self._pipeline.tracks:
                 raise Failed("your face went out of view")
-            if t > request.until and (request.nonce or not at_stake):
+            if request.is_over(t) and (request.nonce or not at_stake):
                 raise Failed("out of time" if at_stake else "not recognised clearly enough", ignored=True)
             match = attempt.step(frame, t, self._pipeline.recogniser)
         except Failed as failure:
@@ -119,12 +148,12 @@ class Prover:
         if match:
             self._stop()
             if request.mode == "challenge":
-                self._cooldown.clear(request.person)
+                self._cooldown.clear(request.person, request.at_screen)
             request.events.append(match_event("verified", track.id, match, proof=request.mode, nonce=request.nonce))
             self._end(request, None)
             return request.events[-1:]
         if movement.at_stake and not at_stake:
-            self._cooldown.charge(request.person, t)
+            self._cooldown.charge(request.person, t, request.at_screen)
         return _say(request, track, movement.cue, _TEXTS[movement.cue]) if movement.cue and movement.cue != cue else []
 
     def _stop(self) -> None:
