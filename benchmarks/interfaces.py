@@ -21,8 +21,8 @@ from harness.commands import BIN, Cli, memory_kib, named, until
 from harness.mosquitto import Mosquitto
 from knownface.client.fleet import Fleet
 from knownface.client.targets import Local
-from knownface.commands.requests import Enroll, Status
-from knownface.ipc import control
+from knownface.commands.enroll import Enroll
+from knownface.commands.status import Status
 from knownface.vision.models import open_models
 from knownface_tools.bench.synthetic import synthetic_samples
 from knownface_tools.cli.enroll import looks_from
@@ -55,7 +55,7 @@ def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, 
         yield "people remove", timed(cli, "people", "remove", "Other", "--yes")
         yield "restore", timed(cli, "restore", folder / "backup")
         with cli.daemon("--source", visit, "--loop") as daemon:
-            until(lambda: control.call(cli.open().socket, Status())["frames"])
+            until(lambda: Local(cli.open()).call(Status()).frames)
             yield (
                 "MQTT: pair",
                 timed(laptop, "pair", cli("pairing-code", "--role", "admin"), "--broker", broker.url("bench")),

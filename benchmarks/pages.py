@@ -12,13 +12,17 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from msgspec.structs import asdict
 
 from harness.commands import Cli
 from harness.pages import chromium, kiosk, visit, web
 from knownface.base.arrays import unit
+from knownface.base.events import Event
+from knownface.base.state import DaemonEvent, State
+from knownface.commands.status import News
 from knownface.gallery.records import Person, Sample, new_id, pack
 from knownface.gallery.store import Store
-from knownface.ipc.control import ControlServer
+from knownface.ipc.server import SocketServer
 from knownface_tools.demo import faces
 
 SAMPLES = 32
@@ -79,18 +83,21 @@ def time_photos(browser, cli, folder):
 
 def time_kiosk(browser, cli):
     """From the daemon's answer to the frame that draws the prompt."""
-    prompts, state = queue.SimpleQueue(), {"camera": "ok", "present": [], "strangers": 0}
+    prompts, state = queue.SimpleQueue(), State("test", True, "ok")
 
     def serve(request, _caller, _progress):
-        events = [{"type": "prompt", "track": 1, "prompt": "left", "text": prompts.get()}] if request.boot else []
-        return {"boot": "one", "after": 0, "events": events, "state": state}
+        events = [Event("prompt", 1, prompt="left", text=prompts.get())] if request.boot else []
+        stamped = [DaemonEvent(**asdict(event), device="test", boot="one", seq=1, time=0) for event in events]
+        return News("one", 0, stamped, [], state)
 
     watch = """() => {
         const [words, drawn] = [document.querySelector("h1"), () => delays.push(Date.now() - words.textContent)];
         window.delays = [];
         new MutationObserver(() => requestAnimationFrame(drawn)).observe(words, { childList: true });
     }"""
-    with closing(ControlServer(cli.open().socket, serve)), kiosk(cli) as site, visit(browser, site.address) as page:
+    server = SocketServer(cli.open().socket, serve)
+    server.start()
+    with closing(server), kiosk(cli) as site, visit(browser, site.address) as page:
         page.evaluate(watch)
         for _ in range(100):
             prompts.put(str(time.time() * 1000))

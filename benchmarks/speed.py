@@ -26,8 +26,8 @@ from knownface.base.settings import Settings
 from knownface.capture.frame import FPS
 from knownface.client.targets import Local
 from knownface.commands.accounts import Login
-from knownface.commands.requests import Enroll, Status
-from knownface.ipc import control
+from knownface.commands.enroll import Enroll
+from knownface.commands.status import Status
 from knownface.tracking.pipeline import Pipeline
 from knownface_tools.bench.synthetic import still_room, synthetic_samples
 from knownface_tools.bench.timing import Bench, cpu_ms
@@ -106,7 +106,8 @@ def pam_helper_ms(socket: str, folder: Path) -> float:
 def whole_programs(footage: Path, clip: Path, folder: Path, peer: dict) -> Iterator[Row]:
     cli = Cli(folder / "home")
     cli("enroll", "seated", footage / "desk/enroll" / clip.stem)
-    Local(cli.open()).change([Enroll(str(n), synthetic_samples(n), force=True) for n in range(99)])
+    local = Local(cli.open())
+    local.change([Enroll(str(n), synthetic_samples(n), force=True) for n in range(99)])
     imports, socket = command_ms(sys.executable, "-c", "import numpy, cv2"), cli.open().socket
     with Mosquitto(folder / "broker", users=["device"]) as broker:
         cli.configure(broker.section("device"))
@@ -114,20 +115,19 @@ def whole_programs(footage: Path, clip: Path, folder: Path, peer: dict) -> Itera
         for _ in range(5):
             start = time.monotonic()
             with cli.daemon("--source", clip, "--loop"):
-                until(lambda: control.call(socket, Status())["frames"])
+                until(lambda: local.call(Status()).frames)
                 starts.append(1000 * (time.monotonic() - start))
         yield "daemon start to first frame, ms; against importing numpy and cv2", statistics.median(starts), imports
         yield "knownface --help, ms; against the same", command_ms(BIN / "knownface", "--help"), imports
         with cli.daemon("--source", clip, "--loop") as daemon:
             yield "PAM helper, ms; against the same", pam_helper_ms(socket, folder), imports
-            before = control.call(socket, Status())
+            before = local.call(Status())
             time.sleep(25)
-            after = control.call(socket, Status())
-            cpu = 1000 * (after["cpu_s"] - before["cpu_s"]) / (after["uptime_s"] - before["uptime_s"])
+            after = local.call(Status())
+            cpu = 1000 * (after.cpu_s - before.cpu_s) / (after.uptime_s - before.uptime_s)
             yield "the whole daemon in real time, seated, ms a second", cpu, peer["seated"] * FPS
-            for label, key in (("peak", "VmHWM:"), ("private", "RssAnon:")):
-                mib = memory_kib(key, daemon.pid) / 1024
-                yield f"the whole daemon's {label} memory with 100 people and MQTT over TLS, MiB", mib, peer[key]
+            mib = memory_kib("RssAnon:", daemon.pid) / 1024
+            yield "the whole daemon's private memory with 100 people and MQTT over TLS, MiB", mib, peer["RssAnon:"]
 
 
 def main(footage: Path) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from knownface.base.home import Home
-from knownface.ipc import control
+from knownface.ipc.client import is_running
 
 BIN = Path(sys.executable).parent
 
@@ -114,6 +114,6 @@ class Cli:
     @contextmanager
     def daemon(self, *arguments):
         with self.background(*arguments, program="knownfaced") as process:
-            until(lambda: control.is_running(str(self.home / "daemon.sock")) or process.poll() is not None)
+            until(lambda: is_running(str(self.home / "daemon.sock")) or process.poll() is not None)
             assert process.poll() is None, process.err()
             yield process

@@ -11,7 +11,9 @@ import msgspec
 
 from knownface.base.home import Home
 from knownface.client.targets import Local
-from knownface.commands.requests import Calibrate, Enroll, Remove
+from knownface.commands.calibration import Calibrate
+from knownface.commands.enroll import Enroll
+from knownface.commands.people import Remove
 from knownface_tools.bench.synthetic import synthetic_samples
 
 
@@ -38,7 +40,7 @@ def crash_trials(folder, count):
             people = {name: templates for name, templates in people.items() if name != request.who}
         else:
             request, level = Calibrate(), chance.choice(["normal", "strict", "strictest"])
-            local = Local(Home(folder, msgspec.structs.replace(local.home.settings, strictness=level)))
+            local = Local(Home(folder, msgspec.structs.replace(local.store.home.settings, strictness=level)))
         with warnings.catch_warnings(action="ignore"):
             child = os.fork()
         if child == 0:

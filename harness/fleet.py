@@ -6,14 +6,16 @@ from pathlib import Path
 
 from harness.commands import until
 from harness.mosquitto import Listener, Mosquitto
+from knownface.base.address import Address
 from knownface.base.home import Home
 from knownface.base.settings import MqttSettings
+from knownface.base.state import State
 from knownface.client.fleet import Fleet
 from knownface.client.pairing import Code, pair
-from knownface.commands.requests import Enroll, Remove
+from knownface.commands.enroll import Enroll
+from knownface.commands.people import Remove
 from knownface.gallery.store import Store
 from knownface.keys.keyring import Keyring
-from knownface.mqtt.address import Address
 from knownface.mqtt.broker import Broker
 from knownface.mqtt.endpoint import Endpoint
 from knownface.mqtt.publisher import Publisher
@@ -27,8 +29,10 @@ class Device:
 
     def start(self) -> None:
         broker = self._stack.enter_context(closing(Broker.of(MqttSettings(self._url))))
-        self._stack.enter_context(closing(Publisher(broker, self.id))).state({"online": True})
-        self._stack.enter_context(closing(Endpoint(broker, self.store, "boot", lambda *_: {})))
+        self._stack.enter_context(closing(Publisher(broker, self.id))).state(State(self.id, online=True))
+        self._stack.enter_context(
+            closing(Endpoint(broker, self.store, Keyring(self.store.home.folder), "boot", lambda *_: {}))
+        )
         broker.start()
         broker.wait(30)
 

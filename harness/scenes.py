@@ -3,17 +3,15 @@
 import math
 import threading
 import time
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 
-from knownface.audit.journal import Journal
+import msgspec
+
 from knownface.base.errors import CameraError
 from knownface.capture.frame import FPS
-from knownface.daemon import assembly
-from knownface.daemon.loop import Daemon
-from knownface.daemon.serving import Serving
-from knownface.gallery.store import Store
-from knownface.ipc.control import ControlServer
-from knownface.vision.models import open_models
+from knownface.capture.picture import Picture
+from knownface.daemon.assembly import assemble
+from knownface.door.control import open_parts
 from knownface_tools.demo import faces
 
 EMPTY = faces.empty_frames(1)[0]
@@ -37,14 +35,17 @@ class Stage:
         self.actor, self.speed, self.t, self.open = actor, speed, 0.0, False
         self.cue = lambda: None
 
-    def read(self, timeout_s, rest_s=0):
+    def next_picture(self, timeout_s, rest_s=0):
         if self.speed < math.inf:
             time.sleep(1 / FPS / self.speed)
         self.t, self.open = self.t + 1 / FPS, True
         actor = self.actor
         if isinstance(actor, CameraError):
             raise CameraError(actor.state, str(actor))
-        return actor.frame(self.t, self.cue()) if actor else EMPTY
+        return Picture(actor.frame(self.t, self.cue()) if actor else EMPTY)
+
+    def aim(self, settings):
+        """Its pictures are 160x120 and upright already."""
 
     def release(self):
         self.open = False
@@ -53,22 +54,29 @@ class Stage:
         return 0.0
 
 
+class Watched:
+    """A daemon, with what tests want to know of it as plain data."""
+
+    def __init__(self, daemon, clock):
+        self.handle, self.step, self.run, self.clock = daemon.handle, daemon.step, daemon.run, clock
+        self.access, self.audit, self.events = daemon.own.access, daemon.own.audit, []
+        daemon.reporter.on_event.append(lambda event: self.events.append(msgspec.to_builtins(event)))
+
+    state = property(lambda self: msgspec.to_builtins(self.handle.snapshot.state))
+    camera = property(lambda self: self.handle.snapshot.state.camera)
+    frames = property(lambda self: self.handle.snapshot.frames)
+
+
 @contextmanager
-def daemon_on(home, stage, threaded=True):
+def daemon_on(home, stage, threaded=True, parts=None):
     """The real daemon, with its socket and its broker. Unless `threaded`, the caller steps it."""
     with ExitStack() as stack:
-        journal = stack.enter_context(closing(Journal(home.folder)))
-        daemon = Daemon(Store(home), open_models(home.settings), stage, journal, clock=lambda: stage.t)
-        daemon.events = []
-        daemon.on_event.append(daemon.events.append)
-        stage.cue = lambda: daemon.access.prover.cue
-        serving = Serving(daemon)
-        stack.enter_context(closing(ControlServer(home.socket, serving)))
-        if home.settings.mqtt.broker:
-            assembly.connect(daemon, serving, stack)
+        daemon = stack.enter_context(assemble(home, stage, parts or open_parts(home.settings), lambda: stage.t))
+        watched, stopping = Watched(daemon, lambda: stage.t), threading.Event()
+        stage.cue = lambda: watched.access.prover.cue
         if threaded:
-            thread = threading.Thread(target=daemon.run, args=(True,))
+            thread = threading.Thread(target=daemon.run, args=(True, stopping))
             thread.start()
             stack.callback(thread.join)
-            stack.callback(setattr, daemon, "stopping", True)
-        yield daemon
+            stack.callback(stopping.set)
+        yield watched

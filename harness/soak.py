@@ -7,17 +7,17 @@ import threading
 from collections import Counter
 from pathlib import Path
 
-from gpiozero import Device
-from gpiozero.pins.mock import MockFactory
-
 from harness.actors import Loop, frames_of
+from harness.board import fake_board
 from harness.commands import Cli, memory_kib, until
 from harness.mosquitto import Mosquitto
 from harness.scenes import Stage, daemon_on
 from knownface.base.errors import CameraError
 from knownface.capture.frame import FPS
 from knownface.client.targets import Local
-from knownface.commands.requests import Enroll, Remove, SetDoor
+from knownface.commands.access import SetDoor
+from knownface.commands.enroll import Enroll
+from knownface.commands.people import Remove
 from knownface.door.rules import Rule
 from knownface_tools.bench.synthetic import still_room, synthetic_samples
 
@@ -27,16 +27,15 @@ def resources(home: Path) -> dict[str, int]:
         "private_kib": memory_kib("RssAnon:"),
         "threads": sum(not isinstance(thread, threading.Timer) for thread in threading.enumerate()),
         "descriptors": len(os.listdir("/proc/self/fd")),
-        "files_kib": sum(path.stat().st_size for path in home.glob("*.bin")) // 1024,
+        "files_kib": sum(path.stat().st_size for path in home.iterdir()) // 1024,
     }
 
 
 def soak(footage: Path, folder: Path, hours: int, hour_s: float = 3600, sets: str = "*") -> list[dict[str, int]]:
     """A row for each hour."""
-    Device.pin_factory = MockFactory()
     cli, chance, counts, rows = Cli(folder / "home"), random.Random(0), Counter[str](), []
     visits, room = sorted(footage.glob(f"{sets}/probe/*/*")), Loop(still_room(2), FPS)
-    with Mosquitto(folder / "broker") as broker:
+    with Mosquitto(folder / "broker") as broker, fake_board(folder / "board"):
         cli.configure(
             f"[gallery]\ncapacity = 150\n[door]\nrelay_pin = 17\n[prompts]\nscreen = true\n{broker.section()}"
         )
@@ -44,7 +43,7 @@ def soak(footage: Path, folder: Path, hours: int, hour_s: float = 3600, sets: st
             cli("enroll", "--folder", people)
         local, stage = Local(cli.open()), Stage(speed=math.inf)
         local.change([SetDoor(name, Rule()) for name in cli.names()[::10]])
-        with daemon_on(local.home, stage, threaded=False) as daemon:
+        with daemon_on(local.store.home, stage, threaded=False) as daemon:
 
             def show(actor: object, seconds: float, who: str | None = None) -> None:
                 stage.actor, end = actor, stage.t + seconds

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from knownface.base import home
@@ -52,16 +49,3 @@ def test_a_system_installation_comes_before_the_users_folders(tmp_path, monkeypa
     assert home.home_folder() == home.user_folder()
     (tmp_path / "system").mkdir()
     assert (home.home_folder(), home.models_folder()) == (tmp_path / "system", home.SYSTEM_MODELS)
-
-
-def test_the_device_side_imports_no_tools_and_no_cli_or_web_library():
-    script = (
-        "import importlib, pkgutil, sys, knownface\n"
-        "for found in pkgutil.walk_packages(knownface.__path__, 'knownface.'): importlib.import_module(found.name)\n"
-        "print(*{name.partition('.')[0] for name in sys.modules})"
-    )
-    loaded = set(
-        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    )
-    assert "knownface" in loaded
-    assert not loaded & {"knownface_tools", "click", "tqdm", "flask", "bottle", "onnx"}

@@ -12,7 +12,8 @@ from harness.commands import Cli, named, until
 from harness.mosquitto import Listener, Mosquitto
 from harness.scenes import Stage, daemon_on
 from knownface.client.fleet import Fleet
-from knownface.commands.requests import Enroll, Snapshot
+from knownface.commands.enroll import Enroll
+from knownface.commands.picture import Snapshot
 from knownface.gallery.records import FaceSamples
 from knownface.gallery.store import Store
 from knownface.keys import keyring

@@ -2,7 +2,7 @@ from harness.fleet import converge
 from knownface.base.settings import PaperSettings
 from knownface.client import outbox
 from knownface.client.state import Companion, Peer
-from knownface.commands.requests import Remove
+from knownface.commands.people import Remove
 from knownface.mqtt.messages import Roster
 
 

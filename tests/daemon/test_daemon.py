@@ -12,8 +12,9 @@ from harness.commands import lines, named, need, until
 from harness.mosquitto import Listener, Mosquitto
 from harness.scenes import Stage, daemon_on
 from knownface.base.errors import CameraError, RefusedError
-from knownface.commands.requests import Pause, Status
-from knownface.ipc import control
+from knownface.client.targets import Local
+from knownface.commands.status import Status
+from knownface.ipc import client
 from knownface_tools.demo import faces
 from knownface_tools.demo.broker import free_port
 
@@ -219,8 +220,8 @@ def test_one_daemon_a_home_even_in_a_deep_folder(enrolled, clips, tmp_path):
     with enrolled.daemon("--source", clips.empty, "--loop"):
         assert "already running" in enrolled.fails("run", "--source", clips.empty)
         with pytest.raises(RefusedError, match="Expected"):
-            control.call(enrolled.open().socket, Pause(-1))
-        assert control.call(enrolled.open().socket, Status())["people"] == 2
+            client.call(enrolled.open().socket, {"type": "Pause", "seconds": -1}, print, 10)
+        assert Local(enrolled.open()).call(Status()).people == 2
     assert "start knownfaced" in enrolled.fails("status")
 
 

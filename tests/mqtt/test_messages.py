@@ -8,8 +8,14 @@ from hypothesis import strategies as st
 from harness.commands import until
 from knownface.base.errors import KnownfaceError, RefusedError
 from knownface.base.home import Home
-from knownface.commands import requests
-from knownface.commands.operations import perform
+from knownface.base.messages import Caller
+from knownface.base.state import DaemonEvent
+from knownface.commands.access import SetDoor
+from knownface.commands.enroll import Enroll
+from knownface.commands.people import ListPeople, Remove
+from knownface.commands.request import Context
+from knownface.commands.status import Status
+from knownface.door.rules import Rule
 from knownface.gallery.store import Store
 from knownface.keys.envelope import Identity, decode
 from knownface.keys.proofs import check_signature, signed
@@ -19,9 +25,10 @@ from knownface.mqtt.sync import Delivery, Sync
 from knownface_tools.bench.synthetic import synthetic_samples
 
 DEVICE, LAPTOP, OTHER = (Identity(bytes([n]) * 32) for n in range(3))
+ADMIN = Caller("admin", "someone")
 PERSON = "0123456789abcdef"
-ENROLL = requests.Enroll("Zoë", synthetic_samples(0, 1), person=PERSON)
-RECORD = PersonRecord(PERSON, [(1, ENROLL), (2, requests.SetDoor(PERSON, requests.Rule("Mon 08:00-09:00")))])
+ENROLL = Enroll("Zoë", synthetic_samples(0, 1), person=PERSON)
+RECORD = PersonRecord(PERSON, [(1, ENROLL), (2, SetDoor(PERSON, Rule("Mon 08:00-09:00")))])
 SEALED = LAPTOP.seal(DEVICE.public, RECORD)
 
 
@@ -67,8 +74,8 @@ def test_a_paired_keys_garbled_record_is_refused_or_leaves_a_sound_gallery(tmp_p
         record = decode(data, Command | PersonRecord)
     except RefusedError:
         return
-    Sync(store).catch_up([Delivery("key", "actor", record)])
-    assert len(store.recogniser().people) == len(perform(store, requests.ListPeople(), "")["people"]) <= 1
+    Sync(store).catch_up([Delivery("key", ADMIN, record)])
+    assert len(store.recogniser().people) == len(ListPeople().run(Context(store, ADMIN)).people) <= 1
 
 
 @given(st.permutations([1, 2, 3, 1, 2, 3]))
@@ -76,8 +83,8 @@ def test_no_order_of_records_brings_a_removed_person_back(tmp_path_factory, orde
     store = Store(Home.open(tmp_path_factory.mktemp("order"), {"gallery": {"capacity": 2}}))
     sync = Sync(store)
     for version in order:
-        change = requests.Remove(PERSON) if version == 2 else ENROLL
-        sync.catch_up([Delivery(f"key{version % 2}", "actor", PersonRecord(PERSON, [(version, change)]))])
+        change = Remove(PERSON) if version == 2 else ENROLL
+        sync.catch_up([Delivery(f"key{version % 2}", ADMIN, PersonRecord(PERSON, [(version, change)]))])
     assert store.read().people == []
 
 
@@ -86,9 +93,7 @@ def test_a_command_runs_once_and_only_while_it_is_fresh():
     commands = Commands("boot", lambda request, *_: ran.append(request) or {}, lambda _, answer: answers.append(answer))
 
     def send(number, stamp):
-        commands.receive(
-            b"key", requests.Caller("admin", ""), Command(bytes([number]) * 16, stamp, requests.Status()), lambda: True
-        )
+        commands.receive(b"key", ADMIN, Command(bytes([number]) * 16, stamp, Status()), lambda: True)
 
     for stamp in (
         None,
@@ -119,8 +124,8 @@ def test_no_part_of_a_proof_can_be_changed(field):
         "proof": "turn",
         "nonce": "n",
     }
-    proof = signed(fields, DEVICE)
+    proof = signed(DaemonEvent(track=1, time=0, **fields), DEVICE)
     check_signature(proof, DEVICE.public)
-    for forged, key in ((proof | {field: "other"}, DEVICE.public), (proof, OTHER.public)):
+    for forged, key in ((msgspec.structs.replace(proof, **{field: "other"}), DEVICE.public), (proof, OTHER.public)):
         with pytest.raises(RefusedError, match="not signed"):
             check_signature(forged, key)

@@ -4,33 +4,37 @@ import sys
 import time
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from harness.commands import until
 from harness.pages import NAMES, chromium, kiosk, visit
-from knownface.ipc.control import ControlServer
+from knownface.base.events import Event
+from knownface.base.state import DaemonEvent, State
+from knownface.commands.status import News
+from knownface.ipc.server import SocketServer
 from knownface_tools.web.screen import IDLE, Screen, Sight
 
-EMPTY = {"camera": "ok", "present": [], "strangers": 0}
-KNOWN = EMPTY | {"present": [NAMES[2]]}
+EMPTY = State("test", True, "ok")
+KNOWN = replace(EMPTY, present=[NAMES[2]])
 
 
 def prompt(kind, track=1):
-    return {"type": "prompt", "track": track, "name": NAMES[2], "prompt": kind, "text": f"words for {kind}"}
+    return Event("prompt", track, NAMES[2], prompt=kind, text=f"words for {kind}")
 
 
 def event(kind, track=1):
-    return {"type": kind, "track": track, "name": NAMES[2]}
+    return DaemonEvent(kind, track, NAMES[2], device="test", boot="one", seq=1, time=0)
 
 
 def test_a_stranger_sees_what_an_empty_room_does():
-    assert Screen().step([{"type": "stranger", "track": 1}], EMPTY | {"strangers": 1}, 0) == IDLE
+    assert Screen().step([Event("stranger", 1)], replace(EMPTY, strangers=1), 0) == IDLE
 
 
 def test_no_name_is_shown_while_a_stranger_could_read_it():
     assert Screen().step([], KNOWN, 0).text == f"Hello, {NAMES[2]}"
-    assert Screen().step([], KNOWN | {"strangers": 1}, 0).text == "Hello"
-    assert Screen().step([event("verified")], KNOWN | {"strangers": 1}, 0) == Sight("verified", "Welcome")
+    assert Screen().step([], replace(KNOWN, strangers=1), 0).text == "Hello"
+    assert Screen().step([event("verified")], replace(KNOWN, strangers=1), 0) == Sight("verified", "Welcome")
 
 
 def test_a_challenge_from_start_to_end():
@@ -56,7 +60,7 @@ def test_a_prompt_goes_when_it_no_longer_applies(kind, ending):
 
 def test_camera_trouble_replaces_a_prompt_for_good():
     screen = Screen()
-    assert screen.step([prompt("left")], KNOWN | {"camera": "missing"}, 0).kind == "trouble"
+    assert screen.step([prompt("left")], replace(KNOWN, camera="missing"), 0).kind == "trouble"
     assert screen.step([], EMPTY, 1) == IDLE
 
 
@@ -64,10 +68,11 @@ def test_it_gives_out_only_the_screen_and_only_to_its_own_page(cli):
     def serve(request, _caller, _progress):
         time.sleep(0.05)  # as the daemon waits for an event
         history = [] if request.boot else [event("verified")]
-        return {"boot": "one", "after": 1, "events": history, "state": EMPTY | {"faults": ["private"]}}
+        return News("one", 1, history, [], replace(EMPTY, faults=["private"]))
 
     cli.home.mkdir()
-    server = ControlServer(str(cli.home / "daemon.sock"), serve)
+    server = SocketServer(str(cli.home / "daemon.sock"), serve)
+    server.start()
     try:
         with kiosk(cli) as site:
             until(lambda: b"idle" in site.request("/screen").body)

@@ -87,7 +87,6 @@ def test_oversized_and_malformed_bodies_are_refused_and_change_nothing(site, enr
     assert "not a backup" in site.refuses("restore", b"text")
     assert "0.01" in site.refuses("calibrate", rate="nan")
     assert "pairing code" in site.refuses("pair", {"code": "x", "broker": "mqtt://127.0.0.1:1"})
-    assert "one camera" in site.refuses("enroll-at-camera", {"name": "A"}, device="all")
     assert enrolled.gallery_bytes() == before
 
 
@@ -156,6 +155,8 @@ def test_a_fleet_takes_a_change_and_shows_who_is_behind(cli, mosquitto, clips, t
         assert {one["device"]: one["unsure"] for one in outcomes} == {"garage": True, "porch": False}
         assert {row["device"]: row["behind"] for row in site("devices")} == {"garage": 1, "porch": 0}
         assert [one["reply"]["people"][0]["name"] for one in site("people", device="all")] == [NAMES[0]] * 2
+        assert b"one camera" in site.post("enroll-at-camera", {"name": "A"}, {"device": "all"}).body
+        assert "one camera" in cli.fails("--device", "all", "enroll", "A", "--at-device")
         bad_rule = {"type": "SetDoor", "who": NAMES[0], "rule": {"hours": "soon"}}
         assert "cannot read the hours" in site.refuses("change", bad_rule, device="garage")
         key = site("ask", {"type": "ListKeys"}, device="porch")[0]["reply"]["keys"][0]["key"]

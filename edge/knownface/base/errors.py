@@ -1,5 +1,7 @@
 """Faults that a user can fix. Each message is one line that names the cause and the fix."""
 
+import os
+
 
 class KnownfaceError(Exception):
     """The root of them all."""
@@ -46,3 +48,11 @@ class RemovedError(RefusedError):
 
 class UnreachableError(KnownfaceError):
     """A daemon, broker or device did not answer."""
+
+
+def explain(error: KnownfaceError | OSError) -> str:
+    """One line for the user, also where the fault is the system's."""
+    if isinstance(error, KnownfaceError):
+        return str(error)
+    place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
+    return f"{place}{error.strerror or error}; check the path, its permissions and the disk"

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from knownface.base.errors import DamagedError, StorageError
+from knownface.base.errors import DamagedError, StorageError, explain
 
 _HEADER = struct.Struct(">9sHI")  # magic, format version, CRC-32 of the rest
 _MAGIC = b"knownface"
@@ -58,7 +58,10 @@ def locked(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def _opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise StorageError(explain(error)) from None
     try:
         yield descriptor
     finally:

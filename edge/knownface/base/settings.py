@@ -18,6 +18,8 @@ Strictness = Literal["normal", "strict", "strictest"]
 Decision = Literal["threshold", "largest", "vote", "average", "mix"]
 ProofMode = Literal["challenge", "turn"]
 Pin = Annotated[int, Meta(ge=2, le=27)]  # BCM numbering
+Share = Annotated[float, Meta(ge=0, le=1)]
+Mask = tuple[Share, Share, Share, Share]  # left, top, right and bottom, in the view
 DeviceId = Annotated[str, Meta(pattern=r"^(?!all\Z)[A-Za-z0-9][A-Za-z0-9_-]{0,47}\Z")]
 
 
@@ -29,11 +31,24 @@ _S = TypeVar("_S", bound=Section)
 
 
 class CameraSettings(Section, frozen=True):
-    source: str = ""
+    source: str | Annotated[tuple[str, ...], Meta(min_length=1, max_length=8)] = ""  # a list is tried in order
     rotation: Literal[0, 90, 180, 270] = 0
     zoom: Annotated[float, Meta(ge=1, le=8)] = 1.0
     tuning: str = ""
     on_demand: bool = False
+    mirrored: bool = False
+    near: Annotated[float, Meta(ge=0, le=0.5)] = 0.08  # a face's width, as a share of the view's longer side
+    masks: Annotated[tuple[Mask, ...], Meta(max_length=32)] = ()
+
+    def __post_init__(self) -> None:
+        if not all(left < right and top < bottom for left, top, right, bottom in self.masks):
+            raise ValueError(
+                "a mask is [left, top, right, bottom], as shares of the picture from 0 to 1, such as [0, 0.7, 1, 1]"
+            )
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.source,) if isinstance(self.source, str) else self.source
 
 
 class GallerySettings(Section, frozen=True):
@@ -55,6 +70,7 @@ class DoorSettings(Section, frozen=True):
     pulse_s: Annotated[float, Meta(ge=0.1, le=30)] = 3.0
     button_pin: Pin | None = None
     trust_clock: bool = False
+    remote_open: bool = False
 
 
 class PromptSettings(Section, frozen=True):
@@ -62,6 +78,12 @@ class PromptSettings(Section, frozen=True):
     right_pin: Pin | None = None
     screen: bool = False
     on_arrival: bool = False
+    sound: str = ""  # an ALSA device
+
+    @property
+    def any(self) -> bool:
+        """Whether the device has a way of its own to prompt."""
+        return self.left_pin is not None or self.screen or bool(self.sound)
 
 
 class PaperSettings(Section, frozen=True):
@@ -103,14 +125,16 @@ class Settings(Section, frozen=True):
         if leds.count(None) == 1:
             raise ValueError("prompts need both prompts.left_pin and prompts.right_pin; set the other")
         if door.relay_pin is None:
-            if door.button_pin is not None:
-                raise ValueError("door.button_pin has no door to open; set door.relay_pin")
+            if door.button_pin is not None or door.remote_open:
+                key = "door.remote_open" if door.remote_open else "door.button_pin"
+                raise ValueError(f"{key} has no door to open; set door.relay_pin")
         elif self.profile == "paper":
             raise ValueError("the paper profile never opens a door; use a standard home, or drop door.relay_pin")
-        elif self.proof == "challenge" and None in leds and not self.prompts.screen:
+        elif self.proof == "challenge" and not self.prompts.any:
             raise ValueError(
                 "the door's challenge has no way to show its prompts; "
-                "set prompts.left_pin and prompts.right_pin, or prompts.screen = true for a kiosk"
+                "set prompts.left_pin and prompts.right_pin, prompts.sound for a loudspeaker, "
+                "or prompts.screen = true for a kiosk"
             )
 
 

@@ -11,12 +11,13 @@ from nacl.secret import SecretBox
 
 from knownface.base.errors import RefusedError, StorageError
 from knownface.client.targets import Outcome, Target
-from knownface.commands import requests
+from knownface.commands.backup import Adopt, Backup, Restore
+from knownface.commands.request import Changed
 from knownface.gallery.records import Gallery, Person
 from knownface.keys.envelope import decode
 from knownface.recognition.presets import profile_for
 
-_HEADER = b"knownface backup 1\n"
+_HEADER, _FIRST_HEADER = b"knownface backup 2\n", b"knownface backup 1\n"
 _MAX_BYTES = 512 << 20
 _MIN_PASSPHRASE = 8
 
@@ -33,10 +34,7 @@ def make(target: Target, passphrase: str) -> tuple[bytes, int]:
         raise RefusedError(f"the passphrase is all that protects a backup; use at least {_MIN_PASSPHRASE} characters")
     people: list[Person] = []
     while True:
-        outcome, *others = target.ask(requests.Backup(people[-1].id if people else ""))
-        if others:
-            raise RefusedError("a backup is of one device; name one with --device")
-        page = msgspec.convert(outcome.result(), Gallery)
+        page = target.ask(Backup(people[-1].id if people else ""))[0].result()
         if not page.people:
             break
         people += page.people
@@ -49,9 +47,9 @@ def read(path: Path) -> bytes:
         return file.read(_MAX_BYTES)
 
 
-def restore(target: Target, data: bytes, passphrase: str) -> list[tuple[str, list[Outcome]]]:
+def restore(target: Target, data: bytes, passphrase: str) -> list[tuple[str, list[Outcome[Changed]]]]:
     """Adds the backup's people to whoever is there. Nobody who has been removed comes back."""
-    if not data.startswith(_HEADER):
+    if not data.startswith((_HEADER, _FIRST_HEADER)):
         raise StorageError("that is not a backup from this knownface or an older one; check the file")
     salt, sealed = data[len(_HEADER) :][: argon2id.SALTBYTES], data[len(_HEADER) + argon2id.SALTBYTES :]
     try:
@@ -60,7 +58,7 @@ def restore(target: Target, data: bytes, passphrase: str) -> list[tuple[str, lis
         raise RefusedError("the passphrase is wrong, or the backup is damaged; nothing was changed") from None
     if gallery.signature != profile_for(target.settings()).signature:
         raise RefusedError(f"the backup is of the profile {gallery.signature!r}; restore it to a home of that profile")
-    for outcome in target.ask(requests.Adopt(gallery.removed, gallery.calibration)):
+    for outcome in target.ask(Adopt(gallery.removed, gallery.calibration)):
         outcome.result()
-    outcomes = target.change([requests.Restore(gallery.signature, person) for person in gallery.people])
+    outcomes = target.change([Restore(gallery.signature, person) for person in gallery.people])
     return [(person.name, row) for person, row in zip(gallery.people, outcomes, strict=True)]

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from knownface.base.errors import KnownfaceError, RefusedError, UnreachableError
 from knownface.base.settings import Settings
@@ -12,14 +13,15 @@ from knownface.client import outbox
 from knownface.client.link import TIMEOUT_S, Link
 from knownface.client.state import Companion, companion_file
 from knownface.client.targets import Outcome
-from knownface.commands import requests
-from knownface.commands.requests import Change, Progress, Request
+from knownface.commands.people import Remove
+from knownface.commands.request import Change, Changed, Progress, Reply, Request
+from knownface.commands.table import validate
+from knownface.gallery import names
 from knownface.keys.envelope import Identity
 from knownface.mqtt.messages import PersonRecord, inbox
 
 _SEE_LOG = "refused; see the device's log"
 _RETAINED_S = 1.5  # how long a broker gets to deliver what it holds
-_SLOW_S = 60.0  # for commands that retrain a large gallery on a small computer
 
 
 class Fleet:
@@ -76,25 +78,32 @@ class Fleet:
             raise RefusedError("these devices use different profiles; name those of one profile with --device")
         return Settings(profile=rosters[0].profile, paper=rosters[0].paper) if rosters else Settings()
 
-    def ask(self, request: Request, progress: Progress = lambda _: None) -> list[Outcome]:
-        slow = isinstance(request, requests.Calibrate | requests.Adopt | requests.Verify)
+    def check_room(self, name: str) -> None:
+        names.clean(name)  # only a device knows how full it is, and it may be off
 
-        def call(link: Link) -> Outcome:
+    def ask(self, request: Request[Reply], progress: Progress = lambda _: None) -> list[Outcome[Reply]]:
+        validate(request)
+        if request.one_device and len(self.links) > 1:
+            raise RefusedError(f"{request.one_device}; choose one device")
+
+        def call(link: Link) -> Outcome[Reply]:
             try:
-                return Outcome(link.device, link.call(request, progress, _SLOW_S if slow else self._timeout_s))
+                return Outcome(link.device, link.call(request, progress, greeting_s=self._timeout_s))
             except KnownfaceError as error:
                 return Outcome(link.device, error=error)
 
         with ThreadPoolExecutor(64) as pool:
             return list(pool.map(call, self.links.values()))
 
-    def change(self, changes: Sequence[Change]) -> list[list[Outcome]]:
+    def change(self, changes: Sequence[Change]) -> list[list[Outcome[Changed]]]:
+        for change in changes:
+            validate(change)
         self._require_admin()
         with self._file.edit() as state:
             self._settle(state)
             posted = [outbox.post(state, list(self.links), change) for change in changes]
             for change, row in zip(changes, posted, strict=True):
-                if self._everywhere and isinstance(change, requests.Remove):  # also from devices that are paired later
+                if self._everywhere and isinstance(change, Remove):  # also from devices that are paired later
                     ids = {person for at in row.values() if isinstance(at, list) for person, _ in at}
                     state.removed.setdefault("all", set()).update(ids)
         self.state = state
@@ -115,7 +124,7 @@ class Fleet:
                     }
             self.state = state
 
-    def overview(self) -> list[requests.Reply]:
+    def overview(self) -> list[dict[str, Any]]:
         rows = []
         for device, link in self.links.items():
             peer, state = self.state.devices[device], link.state or {}
@@ -148,7 +157,7 @@ class Fleet:
                     link.broker.publish(inbox(link.device, *place), b"", retain=True)
                 link.send(record, *place, *["gone"] * record.removes, retain=True)
 
-    def _outcome(self, device: str, at: list[outbox.Posted] | RefusedError) -> Outcome:
+    def _outcome(self, device: str, at: list[outbox.Posted] | RefusedError) -> Outcome[Changed]:
         if isinstance(at, RefusedError):
             return Outcome(device, error=at)
         link, (person, _) = self.links[device], at[0]
@@ -159,7 +168,7 @@ class Fleet:
         if not link.roster.versions[person][1]:
             return Outcome(device, error=RefusedError(link.roster.errors.get(person, _SEE_LOG)))
         name, samples = link.roster.people.get(person, (None, 0))
-        return Outcome(device, {"name": name, "person": person, "samples": samples})
+        return Outcome(device, link.roster.replies.get(person) or Changed(name, person, samples))
 
     def _require_admin(self) -> None:
         if lesser := [link.device for link in self.links.values() if link not in self._admin]:

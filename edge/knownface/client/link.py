@@ -5,12 +5,13 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 
 from knownface.base.errors import RefusedError, UnreachableError
 from knownface.client.pairing import refusal_reason
-from knownface.commands.requests import Progress, Reply, Request
+from knownface.commands.request import Progress, Reply, Request
 from knownface.keys.envelope import Identity, digest
 from knownface.mqtt.broker import Broker
 from knownface.mqtt.messages import FRESH_S, Answer, Command, Roster, Stamp, inbox, outbox
@@ -26,7 +27,7 @@ class Link:
     ) -> None:
         self.broker, self.device, self.key = broker, device, key
         self.roster: Roster | None = None
-        self.state: Reply | None = None  # unsigned, so only a hint
+        self.state: dict[str, Any] | None = None  # unsigned, so only a hint
         self._identity = identity
         self._changed = changed
         self._stamp: tuple[float, Stamp] | None = None
@@ -44,23 +45,19 @@ class Link:
         self.broker.publish(inbox(self.device, *place), self._identity.seal(self.key, message), retain)
 
     def call(
-        self,
-        request: Request,
-        progress: Progress = lambda _: None,
-        timeout_s: float = TIMEOUT_S,
-        greeting_s: float = TIMEOUT_S,
+        self, request: Request[Reply], progress: Progress = lambda _: None, greeting_s: float = TIMEOUT_S
     ) -> Reply:
-        """Gives up after `timeout_s` with no word from the device, or after `greeting_s` with none at all."""
+        """Gives up when the request's patience runs out, or after `greeting_s` with no word from the device at all."""
         if not self._stamp or time.monotonic() - self._stamp[0] > FRESH_S / 2:
-            self._exchange(None, progress, min(timeout_s, greeting_s))
-        answer = self._exchange(request, progress, timeout_s)
+            self._exchange(None, progress, greeting_s)
+        answer = self._exchange(request, progress, request.patience_s)
         if answer.stale:  # the device has restarted since the last command
-            answer = self._exchange(request, progress, timeout_s)
+            answer = self._exchange(request, progress, request.patience_s)
         if answer.reply is None:
             raise RefusedError(answer.error or "the command came too late, and nothing was changed; try again")
-        return answer.reply
+        return request.read_reply(answer.reply)
 
-    def _exchange(self, request: Request | None, progress: Progress, timeout_s: float) -> Answer:
+    def _exchange(self, request: Request[Any] | None, progress: Progress, timeout_s: float) -> Answer:
         command = Command(secrets.token_bytes(16), self._stamp[1] if self._stamp else None, request)
         sealed = self._identity.seal(self.key, command)
         answers = self._waiting[command.id] = queue.SimpleQueue()
@@ -102,5 +99,5 @@ class Link:
 
     def _receive_state(self, _topic: str, payload: bytes) -> None:
         with suppress(msgspec.DecodeError, RecursionError):
-            self.state = msgspec.json.decode(payload, type=Reply)
+            self.state = msgspec.json.decode(payload, type=dict[str, Any])
             self._changed()

@@ -8,8 +8,10 @@ from msgspec.structs import replace
 
 from knownface.base.errors import RefusedError, RemovedError
 from knownface.client.state import Companion, Peer
-from knownface.commands import requests
-from knownface.commands.requests import Change
+from knownface.commands.backup import Restore
+from knownface.commands.enroll import Enroll
+from knownface.commands.people import Remove, Rename
+from knownface.commands.request import Change, ChangeTo
 from knownface.gallery import names
 from knownface.gallery.records import new_id
 from knownface.keys.envelope import MAX_BYTES
@@ -25,11 +27,11 @@ def people_of(peer: Peer) -> dict[str, str]:
     people = {person: name for person, (name, _) in peer.roster.people.items()} if peer.roster else {}
     for person, changes in peer.pending.items():
         for _, change in changes:
-            if isinstance(change, requests.Remove):
+            if isinstance(change, Remove):
                 people.pop(person, None)
-            elif isinstance(change, requests.Rename):
-                people[person] = change.name
-            elif isinstance(change, requests.Enroll | requests.Restore):
+            elif isinstance(change, Rename):
+                people[person] = names.clean(change.name)
+            elif isinstance(change, Enroll | Restore):
                 people.setdefault(person, _subject(change))
     return people
 
@@ -38,7 +40,7 @@ def post(state: Companion, devices: Sequence[str], change: Change) -> dict[str, 
     """Address a change by id, and queue it for each device."""
     who = _subject(change)
     found = {device: _find(state, device, who) for device in devices}
-    if isinstance(change, requests.Remove):
+    if isinstance(change, Remove):
         # A device that does not list them may yet be sent them by another companion.
         elsewhere = sorted({person for ids in found.values() for person in ids})
         found = {device: ids or elsewhere for device, ids in found.items()}
@@ -46,13 +48,13 @@ def post(state: Companion, devices: Sequence[str], change: Change) -> dict[str, 
     fresh_id = new_id()
     for device, ids in found.items():
         try:
-            if isinstance(change, requests.Restore):
+            if isinstance(change, Restore):
                 if change.person.id in state.removed_from(device):
                     raise RemovedError
                 addressed: dict[str, Change] = {change.person.id: change}
-            elif isinstance(change, requests.Enroll):
+            elif isinstance(change, Enroll):
                 addressed = {person: replace(change, person=person) for person in ids[:1] or [fresh_id]}
-            elif ids:
+            elif ids and isinstance(change, ChangeTo):
                 addressed = {person: replace(change, who=person) for person in ids}
             else:
                 raise RefusedError(f"nobody called {who!r} is known to be enrolled; see: knownface people list")
@@ -63,15 +65,15 @@ def post(state: Companion, devices: Sequence[str], change: Change) -> dict[str, 
 
 
 def _subject(change: Change) -> str:
-    if isinstance(change, requests.Restore):
+    if isinstance(change, Restore):
         return change.person.name
-    return names.clean(change.name) if isinstance(change, requests.Enroll) else change.who
+    assert isinstance(change, Enroll | ChangeTo)
+    return names.clean(change.name) if isinstance(change, Enroll) else change.who
 
 
 def _find(state: Companion, device: str, who: str) -> list[str]:
-    people, wanted, removed = people_of(state.devices[device]), names.key(who), state.removed_from(device)
-    ids = [person for person, name in people.items() if who == person or names.key(name) == wanted]
-    return [person for person in ids if person not in removed]
+    removed = state.removed_from(device)
+    return [person for person in names.matching(people_of(state.devices[device]), who) if person not in removed]
 
 
 def settle(state: Companion, device: str, roster: Roster) -> bool:
@@ -96,7 +98,7 @@ def settle(state: Companion, device: str, roster: Roster) -> bool:
             _queue(state, device, person, change)
     returned = (state.removed_from(device) & roster.people.keys()) - peer.pending.keys()
     for person in returned:
-        _queue(state, device, person, requests.Remove(person))
+        _queue(state, device, person, Remove(person))
     return bool(returned or overtaken)
 
 
@@ -107,7 +109,7 @@ def _newest(roster: Roster) -> int:
 def _queue(state: Companion, device: str, person: str, change: Change) -> int:
     peer = state.devices[device]
     waiting = peer.pending.get(person, [])
-    if isinstance(change, requests.Remove):
+    if isinstance(change, Remove):
         waiting = []
         peer.refused.pop(person, None)
         state.removed.setdefault(device, set()).add(person)

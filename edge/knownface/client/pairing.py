@@ -17,12 +17,12 @@ from pathlib import Path
 import msgspec
 from nacl.exceptions import CryptoError
 
+from knownface.base.address import Address
 from knownface.base.errors import RefusedError, UnreachableError
 from knownface.base.settings import DeviceId
 from knownface.client.state import Peer, Route, companion_file
 from knownface.keys.envelope import Identity, decode, digest
 from knownface.keys.keyring import PairReply, PairRequest, pairing_box
-from knownface.mqtt.address import Address
 from knownface.mqtt.messages import inbox, outbox
 
 _TIMEOUT_S = 10.0

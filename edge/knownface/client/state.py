@@ -5,10 +5,11 @@ from pathlib import Path
 
 import msgspec
 
+from knownface.base.address import Address
 from knownface.base.files import Record
 from knownface.base.messages import Role
-from knownface.commands.requests import Change
-from knownface.mqtt.address import Address
+from knownface.commands.table import AnyChange
+from knownface.gallery.records import FORMAT
 from knownface.mqtt.broker import Broker
 from knownface.mqtt.messages import Roster
 
@@ -36,7 +37,7 @@ class Peer(msgspec.Struct):
     role: Role
     route: Route
     roster: Roster | None = None  # the last one seen, so that people can be removed while the device is off
-    pending: dict[str, list[tuple[int, Change]]] = {}  # by person
+    pending: dict[str, list[tuple[int, AnyChange]]] = {}  # by person
     refused: dict[str, str] = {}  # the names of people whose changes were turned down, until that has been told
 
 
@@ -51,4 +52,4 @@ class Companion(msgspec.Struct):
 
 
 def companion_file(folder: Path) -> Record[Companion]:
-    return Record(folder / "companion.bin", Companion)
+    return Record(folder / "companion.bin", Companion, FORMAT)

@@ -1,24 +1,30 @@
-"""Where a command acts: on this computer's home, or on paired devices."""
+"""Where a request goes: to this computer, or to paired devices."""
 
 import getpass
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Protocol
+from functools import cached_property
+from typing import Generic, Protocol
+
+import msgspec
 
 from knownface.base.errors import KnownfaceError, RefusedError
-from knownface.base.home import Home, companion_folder
+from knownface.base.home import Home, home_folder
+from knownface.base.messages import Caller
 from knownface.base.settings import Settings
-from knownface.commands import requests
-from knownface.commands.operations import apply, perform
-from knownface.commands.requests import Change, Progress, Reply, Request
+from knownface.base.socket_path import socket_path
+from knownface.commands.request import Change, Changed, Context, Progress, Reply, Request
+from knownface.commands.table import carry_out, validate
+from knownface.gallery import changes as gallery_changes
+from knownface.gallery import names
 from knownface.gallery.store import Store
-from knownface.ipc import control
+from knownface.ipc import client
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Outcome(Generic[Reply]):
     device: str | None  # None for this computer
     reply: Reply | None = None
     error: KnownfaceError | None = None
@@ -26,45 +32,65 @@ class Outcome:
     def result(self) -> Reply:
         if self.error:
             raise self.error
-        return self.reply or {}
+        assert self.reply is not None
+        return self.reply
 
 
 class Target(Protocol):
     def settings(self) -> Settings:
         """Those that decide how templates are made."""
 
-    def ask(self, request: Request, progress: Progress = ...) -> list[Outcome]:
+    def check_room(self, name: str) -> None:
+        """Refuse an enrollment that is known to be hopeless, before anyone has posed for it."""
+
+    def ask(self, request: Request[Reply], progress: Progress = ...) -> list[Outcome[Reply]]:
         """An outcome for each device."""
 
-    def change(self, changes: Sequence[Change]) -> list[list[Outcome]]:
+    def change(self, changes: Sequence[Change]) -> list[list[Outcome[Changed]]]:
         """For each change, an outcome for each device."""
 
     def close(self) -> None: ...
 
 
 class Local:
-    def __init__(self, home: Home) -> None:
-        self.home = home
-        self.store = Store(home)
+    """This computer. The home is opened only if needed, as a desktop's user may reach just the system's socket."""
+
+    def __init__(self, home: Home | None = None) -> None:
+        self._home = home
+        self._socket = home.socket if home else socket_path(str(home_folder()))
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self._home or Home.open())
 
     @property
     def daemon_runs(self) -> bool:
-        return control.is_running(self.home.socket)
+        return client.is_running(self._socket)
 
     def settings(self) -> Settings:
-        return self.home.settings
+        return self.store.home.settings
 
-    def ask(self, request: Request, progress: Progress = lambda _: None) -> list[Outcome]:
-        if isinstance(request, requests.Live):
-            return [Outcome(None, control.call(self.home.socket, request, progress))]
-        return [Outcome(None, perform(self.store, request, _actor()))]
+    def check_room(self, name: str) -> None:
+        gallery_changes.check_room(self.store.read(), self.store, names.clean(name))
 
-    def change(self, changes: Sequence[Change]) -> list[list[Outcome]]:
-        outcomes: list[Outcome] = []
+    def call(self, request: Request[Reply], progress: Progress = lambda _: None) -> Reply:
+        validate(request)
+        if not request.needs_daemon:
+            return carry_out(request, Context(self.store, _caller(), progress))
+        data = client.call(self._socket, msgspec.to_builtins(request), progress, request.patience_s)
+        return request.read_reply(data)
+
+    def ask(self, request: Request[Reply], progress: Progress = lambda _: None) -> list[Outcome[Reply]]:
+        return [Outcome(None, self.call(request, progress))]
+
+    def change(self, changes: Sequence[Change]) -> list[list[Outcome[Changed]]]:
+        for change in changes:
+            validate(change)
+        outcomes, context = list[Outcome[Changed]](), Context(self.store, _caller())
         with suppress(_Unchanged), self.store.edit() as gallery:
             for change in changes:
                 try:
-                    outcomes.append(Outcome(None, apply(gallery, self.store, change, _actor())))
+                    outcomes.append(Outcome(None, change.apply(gallery, context)))
                 except RefusedError as error:
                     outcomes.append(Outcome(None, error=error))
             if all(outcome.error for outcome in outcomes):
@@ -79,16 +105,9 @@ class _Unchanged(Exception):
     """Leaves an edit without writing."""
 
 
-def _actor() -> str:
+def _caller() -> Caller:
+    """Whoever can open the home's files is its administrator."""
     try:
-        return f"local user {os.environ.get('SUDO_USER') or getpass.getuser()}"
+        return Caller("admin", f"local user {os.environ.get('SUDO_USER') or getpass.getuser()}")
     except (KeyError, OSError):  # a container's user may have no name
-        return "local user"
-
-
-def open_target(devices: Sequence[str]) -> Target:
-    if not devices:
-        return Local(Home.open())
-    from knownface.client.fleet import Fleet
-
-    return Fleet(companion_folder(), devices)
+        return Caller("admin", "local user")

@@ -1,64 +1,70 @@
-"""Put a daemon together with its socket, its log and its broker."""
+"""Puts a daemon together with its log, its socket and its broker."""
 
-import logging
-import signal
-import sys
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import Any
 
-import msgspec
-
-from knownface.audit.journal import Journal
+from knownface.audit.writer import AuditWriter
 from knownface.base.errors import UnreachableError
 from knownface.base.home import Home
-from knownface.capture.source import open_source
-from knownface.daemon.footprint import release_idle_pages, share_one_heap
+from knownface.base.messages import Caller
+from knownface.capture.source import Source
+from knownface.commands.request import Context, Progress, Request
+from knownface.commands.table import Serve, carry_out
 from knownface.daemon.loop import Daemon
-from knownface.daemon.serving import Serving
+from knownface.door.control import DoorParts
 from knownface.gallery.store import Store
-from knownface.ipc.control import ControlServer
-from knownface.vision.models import open_models
+from knownface.ipc.server import SocketServer
+from knownface.keys.keyring import Keyring
 
 _FIRST_CONNECTION_S = 2.0  # events are never queued, so give the broker a moment before making any
 
 
-def run(home: Home, loop: bool, wait_for_camera: bool) -> None:
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
-    # Through logging, which outlives a full disk or a closed pipe.
-    events = logging.Logger("events")
-    events.addHandler(logging.StreamHandler(sys.stdout))
-    logging.raiseExceptions = False
+@contextmanager
+def assemble(home: Home, source: Source, parts: DoorParts, clock: Callable[[], float]) -> Iterator[Daemon]:
+    """A daemon that answers requests, and is ready to be run or stepped. The door's parts close with it."""
+    store, keyring = Store(home), Keyring(home.folder)
     with ExitStack() as stack:
-        share_one_heap()
-        release_idle_pages()
-        models = open_models(home.settings)
-        release_idle_pages()
-        source = stack.enter_context(closing(open_source(home.settings.camera, loop)))
-        daemon = Daemon(Store(home), models, source, stack.enter_context(closing(Journal(home.folder))))
-        daemon.on_event.append(lambda event: events.info("%s", msgspec.json.encode(event).decode()))
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: setattr(daemon, "stopping", True))
-        serving = Serving(daemon)
-        stack.enter_context(closing(ControlServer(home.socket, serving)))
-        if home.settings.mqtt.broker:
-            connect(daemon, serving, stack)
-        daemon.run(wait_for_camera)
+        for part in parts.hardware:
+            stack.callback(part.close)
+        audit = stack.enter_context(closing(AuditWriter(home.folder)))
+        daemon = Daemon(store, keyring.identity(), source, parts, audit, clock)
+
+        def serve(request: Request[Any], caller: Caller, progress: Progress) -> Any:
+            return carry_out(request, Context(store, caller, progress, daemon.handle))
+
+        server = stack.enter_context(closing(SocketServer(home.socket, serve)))
+        daemon.reporter.fault_sources.append(lambda: server.fault)
+        connect = _attach_broker(daemon, store, keyring, serve, stack) if home.settings.mqtt.broker else None
+        daemon.start()
+        server.start()
+        if connect:
+            connect()
+        yield daemon
 
 
-def connect(daemon: Daemon, serving: Serving, stack: ExitStack) -> None:
+def _attach_broker(
+    daemon: Daemon, store: Store, keyring: Keyring, serve: Serve, stack: ExitStack
+) -> Callable[[], None]:
+    """Gives what connects it. Imports are local, as a daemon with no broker need not load TLS."""
     from knownface.mqtt.broker import Broker
     from knownface.mqtt.endpoint import Endpoint
     from knownface.mqtt.home_assistant import HomeAssistant
     from knownface.mqtt.publisher import Publisher
 
-    settings = daemon.store.home.settings
+    settings, reporter = store.home.settings, daemon.reporter
     broker = stack.enter_context(closing(Broker.of(settings.mqtt)))
     publisher = stack.enter_context(closing(Publisher(broker, settings.device_id)))
-    endpoint = stack.enter_context(closing(Endpoint(broker, daemon.store, daemon.boot, serving)))
-    daemon.on_event.append(publisher.event)
-    daemon.on_state.append(publisher.state)
-    daemon.fault_sources += [lambda: endpoint.fault, broker.complaint]
+    endpoint = stack.enter_context(closing(Endpoint(broker, store, keyring, reporter.boot, serve)))
+    reporter.on_event.append(publisher.event)
+    reporter.on_state.append(publisher.state)
     if settings.mqtt.home_assistant:
         daemon.on_gallery.append(HomeAssistant(broker, settings.device_id, publisher.send_state).update)
-    broker.start()
-    with suppress(UnreachableError):
-        broker.wait(_FIRST_CONNECTION_S)
+
+    def connect() -> None:
+        broker.start()
+        with suppress(UnreachableError):
+            broker.wait(_FIRST_CONNECTION_S)
+        reporter.fault_sources += [lambda: endpoint.fault, broker.complaint]
+
+    return connect

@@ -1,182 +1,143 @@
-"""The frame loop."""
+"""The frame loop. It alone touches recognition, proof and the door; other threads go through its `handle`."""
 
-import itertools
-import logging
 import math
-import secrets
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
-import msgspec
-
-from knownface.audit.journal import Journal
-from knownface.base.arrays import Image
-from knownface.base.errors import CameraError, KnownfaceError
+from knownface.audit.entries import Entry
+from knownface.audit.writer import AuditWriter
+from knownface.base.errors import CameraError
 from knownface.base.events import Event
-from knownface.base.files import stamp
+from knownface.capture.picture import Picture
 from knownface.capture.source import Source
-from knownface.daemon.footprint import release_idle_pages
+from knownface.commands.handle import DaemonHandle, LoopSnapshot, LoopState, SeenFace
+from knownface.daemon.gallery_watch import GalleryWatch
 from knownface.daemon.notify import notify
-from knownface.door.control import AccessControl
+from knownface.daemon.reporter import Reporter
+from knownface.door.control import AccessControl, DoorParts
 from knownface.gallery.records import Gallery
 from knownface.gallery.store import Store, recogniser_for
-from knownface.keys.keyring import Keyring
-from knownface.keys.proofs import signed
+from knownface.keys.envelope import Identity
 from knownface.proof.cooldown import Cooldown
 from knownface.tracking.pipeline import Pipeline
-from knownface.vision.models import FaceModels
-
-log = logging.getLogger(__name__)
+from knownface.tracking.tracks import Track
+from knownface.vision.models import open_models
 
 _TICK_S = 0.25  # the longest wait for a frame, and how often the gallery is checked
 _STUCK_S = 30.0
-_RETRY_S = 5.0
-
-Report = dict[str, Any]
 
 
 class Daemon:
-    """Other threads hold `stepped` while they touch it, and can wait on that for the next frame."""
-
     def __init__(
         self,
         store: Store,
-        models: FaceModels,
+        identity: Identity,
         source: Source,
-        journal: Journal,
-        clock: Callable[[], float] = time.monotonic,
+        parts: DoorParts,
+        audit: AuditWriter,
+        clock: Callable[[], float],
     ) -> None:
-        self.store, self.models, self.clock, self.journal = store, models, clock, journal
-        self.boot = secrets.token_hex(8)
-        self.identity = Keyring(store.home.folder).identity()
-        self.on_event: list[Callable[[Report], None]] = []
-        self.on_state: list[Callable[[Report], None]] = []
+        settings, models = store.home.settings, open_models(store.home.settings)
+        self.reporter = Reporter(settings.device_id, identity)
+        self.handle = DaemonHandle(self.reporter.boot, identity.public)
         self.on_gallery: list[Callable[[Gallery], None]] = []
-        self.fault_sources: list[Callable[[], str | None]] = [lambda: journal.fault, lambda: self._gallery_fault]
-        self.stepped = threading.Condition()
-        self.stopping = False
-        self.frame: Image | None = None
-        self.frames = 0
-        self.viewers = 0  # requests that need the camera open
-        self.paused_until = -math.inf
-        self.camera = "starting"
-        self.camera_fault: CameraError | None = None
-        self.started_at = clock()
-        self._source = source
-        self._sequence = itertools.count(1)
-        self._checked_at = self._loaded_at = -math.inf
-        self._gallery_fault: str | None = None
-        self._loaded: object = None
-        self._patient = True
-        store.read()  # a damaged gallery stops the start, where later it only counts as a fault
+        self._source, self._clock = source, clock
+        self._on_demand = settings.camera.on_demand
+        self._gallery = GalleryWatch(store)
+        self._people: dict[str, str] = {}
+        self._camera = "starting"
+        self._camera_fault: str | None = None
+        self._frames = 0
+        self._started_at, self._checked_at = clock(), -math.inf
+        self._needs_camera = False
         pipeline = Pipeline(models, recogniser_for(Gallery(), store.profile))
-        cooldown = Cooldown(journal.pages.failures, clock(), journal.save)
-        self.access = AccessControl(store.home.settings, pipeline, cooldown, journal.add)
-        self.state = self._describe()
-        self._reported: Report = {}
+        cooldown = Cooldown(audit.failures, clock(), audit.save_failures)
+        access = AccessControl(settings, pipeline, cooldown, parts, lambda *fields: audit.record(Entry(*fields)))
+        self.own = LoopState(access, models, audit, clock())  # for the thread that steps this alone
+        self.reporter.fault_sources += [lambda: self._camera_fault, lambda: audit.fault, lambda: self._gallery.fault]
+        self.reporter.fault_sources += [partial(getattr, part, "fault") for part in parts.hardware]
 
-    def run(self, wait_for_camera: bool) -> None:
-        """Without `wait_for_camera`, a camera that has never given a frame is an error, and not a state."""
-        self._patient = wait_for_camera or self.store.home.settings.camera.on_demand
-        self._reload(self.clock())
+    def start(self) -> None:
+        """Load the gallery and publish the first snapshot. Call it once the listeners are in place."""
+        self._publish(self._reload())
+
+    def run(self, wait_for_camera: bool, stopping: threading.Event) -> None:
+        """Step until `stopping`. Without `wait_for_camera`, a camera that never gives a frame is an error."""
+        self._needs_camera = not (wait_for_camera or self._on_demand)
         notify("READY=1")
         try:
-            while not (self.stopping or self._source.ended):
+            while not (stopping.is_set() or self._source.ended):
                 self.step()
         finally:
-            self.access.make_safe()
+            self.own.access.make_safe()
             notify("STOPPING=1")
-            with self.stepped:
-                self.stopping = True
-                self._emit(self.access.pipeline.finish())
-                self.stepped.notify_all()
+            self._publish(self.own.access.pipeline.finish())
 
     def step(self) -> None:
-        frame = self._read()
-        with self.stepped:
-            t = self.clock()
-            if t - self._checked_at >= _TICK_S:
-                self._checked_at = t
-                self._reload(t)
-                if self._source.stuck_s() < _STUCK_S:
-                    notify("WATCHDOG=1")
-            self.frame, self.frames = frame, self.frames + (frame is not None)
-            self._emit(self.access.step(frame, t))
-            self._report()
-            self.stepped.notify_all()
+        own, events = self.own, []
+        own.picture, own.t = self._read(), self._clock()
+        self._frames += own.picture is not None
+        if own.t - self._checked_at >= _TICK_S:
+            self._checked_at = own.t
+            events = self._reload()
+            if self._source.stuck_s() < _STUCK_S:
+                notify("WATCHDOG=1")
+        self._publish(events + own.access.step(own.frame, own.t))
 
-    def _read(self) -> Image | None:
-        paused, door = self.clock() < self.paused_until, self.access.door
-        if (paused or self.store.home.settings.camera.on_demand) and not (self.viewers or (door and door.ringing)):
+    def _read(self) -> Picture | None:
+        own = self.own
+        paused, door = self._clock() < own.paused_until, own.access.door
+        if (paused or self._on_demand) and not (own.viewers or (door and door.ringing)):
             self._source.release()
-            self.camera, self.camera_fault = "paused" if paused else "idle", None
+            self._camera, self._camera_fault = "paused" if paused else "idle", None
             time.sleep(_TICK_S / 2)
             return None
         try:
-            frame = self._source.read(_TICK_S, 0.0 if self.viewers else self.access.pipeline.rest_s(self.clock()))
+            rest_s = 0.0 if own.viewers else own.access.pipeline.rest_s(self._clock())
+            picture = self._source.next_picture(_TICK_S, rest_s)
         except CameraError as fault:
-            if not (self.frames or self._patient):
+            if self._needs_camera and not self._frames:
                 raise
-            if not self.camera_fault:
-                self.access.make_safe()
-            self.camera, self.camera_fault = fault.state, fault
+            if not self._camera_fault:
+                own.access.make_safe()
+            self._camera, self._camera_fault = fault.state, str(fault)
             return None
-        if frame is not None:
-            self.camera, self.camera_fault = "ok", None
-        return frame
+        if picture is not None:
+            self._camera, self._camera_fault = "ok", None
+        return picture
 
-    def _reload(self, t: float) -> None:
-        version = self.store.file.stamp(), stamp(self.store.home.config)
-        if version == self._loaded and not (self._gallery_fault and t - self._loaded_at > _RETRY_S):
-            return
-        self._loaded, self._loaded_at = version, t
-        self._load(t)
-        release_idle_pages()
-
-    def _load(self, t: float) -> None:
-        self._gallery_fault = None
-        try:
-            self.store.follow_settings()
-        except KnownfaceError as error:  # a slip in the settings must not keep a removal from taking effect
-            self._gallery_fault = str(error)
-        try:
-            gallery = self.store.read()
-            recogniser = recogniser_for(gallery, self.store.profile)
-        except KnownfaceError as error:  # we cannot tell who has been removed, so know nobody
-            self._gallery_fault, gallery = str(error), Gallery()
-            recogniser = recogniser_for(gallery, self.store.profile)
-        self._emit(self.access.use(recogniser, {p.id: p.door for p in gallery.people if p.door}, t))
+    def _reload(self) -> list[Event]:
+        if not (loaded := self._gallery.poll(self.own.t)):
+            return []
+        gallery, recogniser = loaded
+        self._people = {person.id: person.name for person in gallery.people}
         for listener in self.on_gallery:
             listener(gallery)
+        rules = {person.id: person.door for person in gallery.people if person.door}
+        return self.own.access.use(recogniser, rules, self.own.t)
 
-    def _emit(self, events: list[Event]) -> None:
+    def _publish(self, events: list[Event]) -> None:
         for event in events:
-            origin = {"device": self.store.home.settings.device_id, "boot": self.boot, "seq": next(self._sequence)}
-            report = msgspec.to_builtins(event) | origin | {"time": round(time.time(), 3)}
-            if event.type == "verified":
-                report = signed(report, self.identity)
-            for listener in self.on_event:
-                listener(report)
+            self.reporter.emit(event)
+        self.handle.obey(self.own, self._snapshot)
 
-    def _describe(self) -> Report:
-        faults = [str(fault) for fault in (self.camera_fault, *(ask() for ask in self.fault_sources)) if fault]
-        device = self.store.home.settings.device_id
-        return {"device": device, "online": True, "camera": self.camera, "faults": faults} | self.access.presence()
+    def _snapshot(self) -> LoopSnapshot:
+        own, reporter = self.own, self.reporter
+        return LoopSnapshot(
+            state=reporter.report(self._camera),
+            t=own.t,
+            uptime_s=own.t - self._started_at,
+            frames=self._frames,
+            camera_fault=self._camera_fault,
+            people=self._people,
+            faces=[_seen(track) for track in own.access.pipeline.tracks if track.in_view],
+            events=reporter.recent,
+            arrivals=list(reporter.arrivals.values()),
+        )
 
-    def _report(self) -> None:
-        self.state = self._describe()
-        if self.state != self._reported:
-            self._log_faults(self._reported.get("faults", []), self.state["faults"])
-            self._reported = self.state
-            for listener in self.on_state:
-                listener(self.state)
 
-    def _log_faults(self, before: list[str], now: list[str]) -> None:
-        for fault in now:
-            if fault not in before:
-                log.warning("%s", fault)
-        for fault in before:
-            if fault not in now:
-                log.info("recovered from: %s", fault.partition(";")[0])
+def _seen(track: Track) -> SeenFace:
+    who = (track.person.id, track.person.name) if track.person else (None, None)
+    return SeenFace(track.evidence.verdict.value, round(track.face.width), *who)

@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from datetime import datetime
 
 from knownface.base.arrays import Image
 from knownface.base.events import Event
@@ -13,9 +14,33 @@ from knownface.door.pins import Button, Leds, Relay
 from knownface.door.rules import Rule
 from knownface.proof.cooldown import Cooldown
 from knownface.proof.prover import ARRIVAL_S, ProofRequest, Prover
-from knownface.recognition.evidence import Verdict
 from knownface.recognition.recogniser import Recogniser
 from knownface.tracking.pipeline import Pipeline
+
+
+@dataclass(frozen=True)
+class DoorParts:
+    """The hardware at the door, and the wall clock, which gives None while it cannot be trusted."""
+
+    relay: Relay | None = None
+    button: Button | None = None
+    leds: Leds | None = None
+    now: Callable[[], datetime | None] = lambda: None
+
+    @property
+    def hardware(self) -> list[Relay | Button | Leds]:
+        """Each has a `fault`, which the frame loop reads at every step, and a `close`."""
+        return [part for part in (self.relay, self.button, self.leds) if part]
+
+
+def open_parts(settings: Settings) -> DoorParts:
+    door, left, right = settings.door, settings.prompts.left_pin, settings.prompts.right_pin
+    return DoorParts(
+        None if door.relay_pin is None else Relay(door.relay_pin, door.active_high, door.pulse_s),
+        None if door.button_pin is None else Button(door.button_pin),
+        None if left is None or right is None else Leds(left, right),
+        lambda: trusted_now(door.trust_clock),
+    )
 
 
 class AccessControl:
@@ -24,22 +49,17 @@ class AccessControl:
         settings: Settings,
         pipeline: Pipeline,
         cooldown: Cooldown,
+        parts: DoorParts | None = None,
         audit: Audit = lambda *_: None,
         chance: random.Random | None = None,
     ) -> None:
+        parts = parts or DoorParts()
         self.pipeline = pipeline
         self.prover = Prover(pipeline, cooldown, chance)
-        self.door: Door | None = None
+        self.door = Door(parts.relay, parts.button, settings.proof, parts.now, audit) if parts.relay else None
         self._settings = settings
         self._audit = audit
-        door, prompts = settings.door, settings.prompts
-        if door.relay_pin is not None:
-            relay = Relay(door.relay_pin, door.active_high, door.pulse_s)
-            button = None if door.button_pin is None else Button(door.button_pin)
-            self.door = Door(relay, button, settings.proof, lambda: trusted_now(door.trust_clock), audit)
-        self._show: Callable[[str | None], None] = lambda _: None
-        if prompts.left_pin is not None and prompts.right_pin is not None:
-            self._show = Leds(prompts.left_pin, prompts.right_pin).show
+        self._show: Callable[[str | None], None] = parts.leds.show if parts.leds else lambda _: None
 
     def step(self, frame: Image | None, t: float) -> list[Event]:
         events = self.pipeline.expire(t) if frame is None else self.pipeline.step(frame, t)
@@ -63,12 +83,6 @@ class AccessControl:
         self._show(None)
         if self.door:
             self.door.relay.off()
-
-    def presence(self) -> dict[str, Any]:
-        tracks = self.pipeline.tracks
-        people = {track.person.id: track.person.name for track in tracks if track.person}
-        strangers = sum(track.evidence.verdict is Verdict.STRANGER for track in tracks)
-        return {"present": list(people.values()), "present_ids": list(people), "strangers": strangers}
 
     @property
     def _asks_everyone(self) -> bool:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from knownface.base.arrays import Floats, distances
 from knownface.base.errors import RefusedError
 from knownface.gallery.changes import templates_of
@@ -30,16 +32,20 @@ def tolerated(strangers: int, rate: float) -> int:
     return max(count - 1, 0)
 
 
-def describe(calibration: Calibration | None) -> dict[str, Any] | None:
+class Support(msgspec.Struct, frozen=True):
+    """How well a calibration's strangers bear out its rate."""
+
+    strangers: int
+    rate: float
+    needed: int
+    supported_rate: float
+
+
+def describe(calibration: Calibration | None) -> Support | None:
     if calibration is None:
         return None
     count, rate = calibration.strangers, calibration.rate
-    return {
-        "strangers": count,
-        "rate": rate,
-        "needed": strangers_needed(rate),
-        "supported_rate": max(rate, round(1 - _DOUBT ** (1 / count), 4)),
-    }
+    return Support(count, rate, strangers_needed(rate), max(rate, round(1 - _DOUBT ** (1 / count), 4)))
 
 
 def calibrate(gallery: Gallery, profile: Profile, strangers: Sequence[FaceSamples], rate: float) -> dict[str, Any]:

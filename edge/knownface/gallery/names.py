@@ -1,6 +1,7 @@
 """People's names: any Unicode text that can be shown on one line."""
 
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
 
 from knownface.base.errors import RefusedError
@@ -25,3 +26,12 @@ def key(name: str) -> str:
     """Names that read the same are the same person."""
     visible = "".join(c for c in name if unicodedata.category(c) != "Cf")
     return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
+
+
+def matching(people: Mapping[str, str], who: str) -> list[str]:
+    """The ids that `who` stands for, as an id or as a name, among these names by id."""
+    return [who] if who in people else [person for person, name in people.items() if key(name) == key(who)]
+
+
+def unknown(who: str) -> RefusedError:
+    return RefusedError(f"nobody called {who!r} is enrolled; see: knownface people list")

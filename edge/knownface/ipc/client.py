@@ -6,6 +6,7 @@ import socket
 import struct
 import sys
 from collections.abc import Callable, Container
+from contextlib import suppress
 from typing import Any
 
 from knownface.base.errors import RefusedError, UnreachableError
@@ -43,3 +44,12 @@ def call(
         reason = getattr(error, "strerror", None) or error
         raise UnreachableError(f"the daemon does not answer at {path} ({reason}); start knownfaced") from None
     raise UnreachableError("the daemon stopped before it answered; see its log, and start it again")
+
+
+def is_running(path: str) -> bool:
+    if not os.path.exists(path):
+        return False
+    with socket.socket(socket.AF_UNIX) as connection, suppress(OSError):
+        attach(connection, path)
+        return True
+    return False

@@ -3,8 +3,9 @@
 import hashlib
 import secrets
 import time
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta
@@ -12,10 +13,9 @@ from nacl.exceptions import CryptoError
 from nacl.secret import SecretBox
 from nacl.signing import VerifyKey
 
-from knownface.base.errors import RefusedError
+from knownface.base.errors import RefusedError, StorageError
 from knownface.base.files import Record
 from knownface.base.messages import Caller, Message, Role
-from knownface.base.times import when
 from knownface.keys.envelope import Identity, decode, key_id
 
 INVITATION_S = 600
@@ -74,6 +74,7 @@ class Keyring:
         self.file = Record(folder / "keys.bin", Keys)
         self._stamp: tuple[int, ...] | None = None
         self._keys = Keys()
+        self._new_seed = secrets.token_bytes(32)
 
     @property
     def keys(self) -> Keys:
@@ -83,10 +84,11 @@ class Keyring:
         return self._keys
 
     def identity(self) -> Identity:
+        """A new key that cannot be saved, as in a read-only home, serves until it can."""
         if not self.keys.seed:
-            with self.file.edit() as keys:
-                keys.seed = keys.seed or secrets.token_bytes(32)
-        return Identity(self.keys.seed)
+            with suppress(StorageError), self.file.edit() as keys:
+                keys.seed = keys.seed or self._new_seed
+        return Identity(self.keys.seed or self._new_seed)
 
     def caller(self, key: bytes) -> Caller | None:
         paired = next((paired for paired in self.keys.paired if paired.key == key), None)
@@ -118,16 +120,9 @@ class Keyring:
             return bytes(box.encrypt(msgspec.msgpack.encode(reply)))
         raise RefusedError("the pairing code is wrong, used or expired; make a new one with: knownface pairing-code")
 
-    def describe(self) -> list[dict[str, Any]]:
-        return [
-            {"key": key_id(paired.key), "role": paired.role, "label": paired.label, "paired_at": when(paired.paired_at)}
-            for paired in self.keys.paired
-        ]
-
-    def revoke(self, wanted: str) -> str:
+    def revoke(self, wanted: str) -> None:
         with self.file.edit() as keys:
             kept = [paired for paired in keys.paired if key_id(paired.key) != wanted]
             if len(kept) == len(keys.paired):
                 raise RefusedError(f"no paired key has the id {wanted!r}; see: knownface keys list")
             keys.paired = kept
-        return wanted

@@ -11,9 +11,9 @@ from typing import Any
 from paho.mqtt.client import Client, MQTTMessage, MQTTv311
 from paho.mqtt.enums import CallbackAPIVersion
 
+from knownface.base.address import Address
 from knownface.base.errors import SettingsError, UnreachableError
 from knownface.base.settings import MqttSettings
-from knownface.mqtt.address import Address
 
 KEEPALIVE_S = 10
 _UNTRIED = "no answer yet"

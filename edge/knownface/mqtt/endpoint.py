@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from knownface.base.errors import KnownfaceError, RefusedError
-from knownface.commands.requests import Serve
+from knownface.base.errors import KnownfaceError, RefusedError, explain
+from knownface.commands.table import Serve
 from knownface.gallery.store import Store
 from knownface.keys.envelope import digest, key_id
 from knownface.keys.keyring import Keyring
@@ -39,19 +39,20 @@ class _Ration:
 
 
 class Endpoint:
-    def __init__(self, broker: Broker, store: Store, boot: str, serve: Serve) -> None:
+    def __init__(self, broker: Broker, store: Store, keyring: Keyring, boot: str, serve: Serve) -> None:
         self.fault: str | None = None
         self._broker = broker
         self._store = store
         self._device = store.home.settings.device_id
         ca_file = store.home.settings.mqtt.ca_file
         self._ca = Path(ca_file).read_text() if ca_file else ""
-        self._keyring = Keyring(store.home.folder)
+        self._keyring = keyring
         self._identity = self._keyring.identity()
         self._commands = Commands(boot, serve, self._answer)
         self._sync = Sync(store)
         self._sync.refresh()
         self._waiting: dict[tuple[str, str], Delivery] = {}
+        self._lock = threading.Lock()  # for `_waiting`, which the network thread fills and ours empties
         self._published: object = None
         self._admins: set[bytes] = set()
         self._may_answer, self._may_refuse = _Ration(20), _Ration(2)
@@ -97,16 +98,17 @@ class Endpoint:
             return
         if not caller or caller.role != "admin":
             raise RefusedError("this key may only ask for proof; pair again with --role admin")
-        delivery = Delivery(key_id(sender), caller.name, message)
+        delivery = Delivery(key_id(sender), caller, message)
         if not self._sync.is_news(delivery):
             self._wipe(delivery)
             return
         place = delivery.key, message.person
-        waiting = self._waiting.get(place)
-        if len(self._waiting) >= _MAX_WAITING:
-            raise RefusedError("too many records are waiting; they will be read at the next connection")
-        if not waiting or (not waiting.removes and waiting.record.changes[-1][0] < message.changes[-1][0]):
-            self._waiting[place] = delivery
+        with self._lock:
+            waiting = self._waiting.get(place)
+            if len(self._waiting) >= _MAX_WAITING:
+                raise RefusedError("too many records are waiting; they will be read at the next connection")
+            if not waiting or (not waiting.removes and waiting.record.changes[-1][0] < message.changes[-1][0]):
+                self._waiting[place] = delivery
         self._wake.set()
 
     def _answer(self, recipient: bytes, answer: Answer) -> None:
@@ -121,19 +123,21 @@ class Endpoint:
                 self._catch_up()
                 self._publish_rosters()
                 self.fault = None
-            except KnownfaceError as error:
-                self.fault = str(error)
+            except (KnownfaceError, OSError) as error:
+                self.fault = f"remote changes are held up: {explain(error)}"
                 self._wake.wait(10 * _POLL_S)
 
     def _catch_up(self) -> None:
         """A record stays waiting until its effect is on disk."""
-        batch = dict(self._waiting)
+        with self._lock:
+            batch = dict(self._waiting)
         if batch:
             self._sync.catch_up(list(batch.values()))
-        for place, delivery in batch.items():
-            if self._waiting.get(place) is delivery:
-                del self._waiting[place]
-                self._wipe(delivery)
+        with self._lock:
+            for place, delivery in batch.items():
+                if self._waiting.get(place) is delivery:
+                    del self._waiting[place]
+                    self._wipe(delivery)
 
     def _wipe(self, delivery: Delivery) -> None:
         """Take templates off the broker once they are of no more use. A removal stays there, to outlast a restore."""

@@ -4,13 +4,17 @@ import itertools
 import threading
 import time
 from collections.abc import Callable
+from typing import Any
+
+import msgspec
 
 from knownface.base.errors import KnownfaceError, RefusedError
 from knownface.base.messages import Caller
-from knownface.commands.requests import Request, Serve
+from knownface.commands.request import Request
+from knownface.commands.table import Serve
 from knownface.mqtt.messages import FRESH_S, Answer, Command, Stamp
 
-MAX_RUNNING = 4
+MAX_RUNNING = 8
 MAX_RECENT = 600  # from one key within FRESH_S
 _KEPT_ANSWERS = 8
 
@@ -55,13 +59,13 @@ class Commands:
     def _stamp(self) -> Stamp:
         return Stamp(self._boot, time.monotonic() - self._started_at)
 
-    def _run(self, sender: bytes, caller: Caller, id: bytes, request: Request) -> None:
+    def _run(self, sender: bytes, caller: Caller, id: bytes, request: Request[Any]) -> None:
         numbers = itertools.count(1)
         try:
             reply = self._serve(
                 request, caller, lambda step: self._send(sender, Answer(id, self._stamp(), next(numbers), step))
             )
-            self._finish(sender, Answer(id, self._stamp(), next(numbers), reply=reply))
+            self._finish(sender, Answer(id, self._stamp(), next(numbers), reply=msgspec.to_builtins(reply)))
         except KnownfaceError as error:
             self._finish(sender, Answer(id, self._stamp(), next(numbers), error=str(error)))
         finally:

@@ -7,7 +7,9 @@ from msgspec import Meta
 
 from knownface.base.messages import Message, PersonId, Text
 from knownface.base.settings import PaperSettings, ProfileName
-from knownface.commands.requests import Change, Remove, Request
+from knownface.commands.people import Remove
+from knownface.commands.request import Changed
+from knownface.commands.table import AnyChange, AnyRequest
 
 FRESH_S = 30.0
 
@@ -33,7 +35,7 @@ class Stamp(msgspec.Struct, frozen=True):
 class Command(Message, frozen=True):
     id: Token
     stamp: Stamp | None = None
-    request: Request | None = None  # with none, it only asks for a stamp
+    request: AnyRequest | None = None  # with none, it only asks for a stamp
 
 
 class Answer(Message, frozen=True):
@@ -50,7 +52,7 @@ class PersonRecord(Message, frozen=True):
     """Retained: what one companion wants done about one person, oldest first."""
 
     person: PersonId
-    changes: Annotated[list[tuple[Version, Change]], Meta(min_length=1, max_length=64)]
+    changes: Annotated[list[tuple[Version, AnyChange]], Meta(min_length=1, max_length=64)]
 
     @property
     def removes(self) -> bool:
@@ -66,3 +68,4 @@ class Roster(Message, frozen=True):
     versions: dict[str, tuple[int, bool]]
     floor: int
     errors: dict[str, str]
+    replies: dict[str, Changed] = msgspec.field(default_factory=dict)  # by person: to the last change

@@ -1,12 +1,9 @@
 """Events and state, on their MQTT topics."""
 
-from typing import Any
-
 import msgspec
 
+from knownface.base.state import DaemonEvent, State
 from knownface.mqtt.broker import Broker
-
-NOBODY: dict[str, Any] = {"present": [], "present_ids": [], "strangers": 0}
 
 
 def topic(device: str, *rest: str) -> str:
@@ -17,15 +14,14 @@ class Publisher:
     def __init__(self, broker: Broker, device: str) -> None:
         self._broker = broker
         self._device = device
-        gone = {"device": device, "online": False, "camera": "off", "faults": []} | NOBODY
-        self._state = self._offline = msgspec.json.encode(gone)
+        self._state = self._offline = msgspec.json.encode(State(device))
         broker.set_will(topic(device, "state"), self._offline)
         broker.on_connect(self.send_state)
 
-    def event(self, event: dict[str, Any]) -> None:
+    def event(self, event: DaemonEvent) -> None:
         self._broker.publish(topic(self._device, "event"), msgspec.json.encode(event))
 
-    def state(self, state: dict[str, Any]) -> None:
+    def state(self, state: State) -> None:
         self._state = msgspec.json.encode(state)
         self.send_state()
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from knownface.base.errors import RefusedError
-from knownface.commands.operations import apply
+from knownface.base.messages import Caller
+from knownface.commands.request import Changed, Context
 from knownface.gallery import changes
 from knownface.gallery.records import Gallery, Ledger
 from knownface.gallery.store import Store
@@ -19,7 +20,7 @@ _MAX_LEDGER = 4000
 @dataclass(frozen=True)
 class Delivery:
     key: str
-    actor: str
+    caller: Caller
     record: PersonRecord
 
     @property
@@ -31,6 +32,7 @@ class Sync:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._errors: dict[str, dict[str, str]] = {}  # not stored, as they can hold names
+        self._replies: dict[str, dict[str, Changed]] = {}  # likewise
         self._people: dict[str, tuple[str, int]] = {}
         self._ledgers: dict[str, Ledger] = {}
         self._removed: set[str] = set()
@@ -39,6 +41,7 @@ class Sync:
         gallery = self._store.read()
         if not self._people.keys() <= {person.id for person in gallery.people}:
             self._errors.clear()
+            self._replies.clear()
         self._people = {person.id: (person.name, len(person.samples)) for person in gallery.people}
         self._ledgers, self._removed = gallery.ledgers, set(gallery.removed)
 
@@ -58,28 +61,32 @@ class Sync:
 
     def roster(self, key: str) -> Roster:
         ledger, settings = self._ledgers.get(key, Ledger()), self._store.home.settings
-        errors = self._errors.get(key, {})
-        return Roster(settings.profile, settings.paper, self._people, ledger.versions, ledger.floor, errors)
+        errors, replies = self._errors.get(key, {}), self._replies.get(key, {})
+        return Roster(settings.profile, settings.paper, self._people, ledger.versions, ledger.floor, errors, replies)
 
     def _apply(self, gallery: Gallery, delivery: Delivery) -> None:
         ledger, person = gallery.ledgers.setdefault(delivery.key, Ledger()), delivery.record.person
         errors, reached = self._errors.setdefault(delivery.key, {}), _reached(ledger, person)
         fresh = [(version, change) for version, change in delivery.record.changes if version > reached]
+        replies = self._replies.setdefault(delivery.key, {})
         errors.pop(person, None)
+        replies.pop(person, None)
         if delivery.removes:  # however old it is
             changes.remove(gallery, person)
         for _, change in () if delivery.removes else fresh:
             try:
-                apply(gallery, self._store, change, delivery.actor)
+                change.check()
+                replies[person] = change.apply(gallery, Context(self._store, delivery.caller))
             except RefusedError as error:
                 errors[person] = str(error)
-                log.warning("refused a change from %s: %s", delivery.actor, error)
+                log.warning("refused a change from %s: %s", delivery.caller.name, error)
         if fresh:
             ledger.versions[person] = max(version for version, _ in fresh), person not in errors
         if len(ledger.versions) > _MAX_LEDGER:
             oldest = min(ledger.versions, key=ledger.versions.__getitem__)
             ledger.floor = max(ledger.floor, ledger.versions.pop(oldest)[0])
             errors.pop(oldest, None)
+            replies.pop(oldest, None)
 
 
 def _reached(ledger: Ledger, person: str) -> int:

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from knownface.base.errors import SettingsError
-from knownface.commands.requests import Calibrate, Reply
+from knownface.commands.calibration import Calibrate, Calibrated
 from knownface.gallery.records import FaceSamples
 from knownface.keys.envelope import MAX_BYTES
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
+from knownface_tools.text import plain
 
 _COLUMNS = ("name", "samples", "xi", "radius", "decided_by", "nearest", "gap", "warnings")
-_LOWEST_RATE, _HIGHEST_RATE = 1e-6, 0.1
 
 
 @click.command()
@@ -34,18 +35,17 @@ def calibrate(strangers: tuple[Path, ...], rate: float | None, reset: bool, as_j
     """
     if rate is not None and not strangers:
         raise SettingsError("--rate needs strangers to measure it on; add --strangers DIR")
-    if rate is not None and not _LOWEST_RATE <= rate <= _HIGHEST_RATE:
-        raise SettingsError(f"--rate is a share from {_LOWEST_RATE:f} to {_HIGHEST_RATE}; for 1%, give 0.01")
-    request = Calibrate(_probes(strangers) if strangers else [], rate or Calibrate().rate, reset)
-    for outcome in output.succeeded(output.target().ask(request)):
+    request = Calibrate(reset=reset) if rate is None else Calibrate(rate=rate, reset=reset)
+    request.check()  # before the slow reading of footage
+    for outcome in output.ask(replace(request, strangers=_probes(strangers)) if strangers else request):
         reply = outcome.result()
         if as_json:
             output.print_json(output.labelled(outcome, reply))
             continue
-        people = [output.labelled(outcome, row) for row in reply["people"]]
+        people = [output.labelled(outcome, row) for row in reply.people]
         output.print_table(people, _COLUMNS, empty="nobody is enrolled; start with: knownface enroll NAME")
         for line in _findings(reply):
-            click.echo(output.prefix(outcome) + output.plain(line))
+            click.echo(output.prefix(outcome) + plain(line))
 
 
 def _probes(paths: tuple[Path, ...]) -> list[FaceSamples]:
@@ -55,20 +55,20 @@ def _probes(paths: tuple[Path, ...]) -> list[FaceSamples]:
     return probes_of(strangers_in(paths), output.target().settings(), max_bytes, output.note)
 
 
-def _findings(reply: Reply) -> Iterator[str]:
-    yield f"strictness {reply['strictness']}, cap {reply['cap']:.3f}"
-    if not (found := reply["calibration"]):
+def _findings(reply: Calibrated) -> Iterator[str]:
+    yield f"strictness {reply.strictness}, cap {reply.cap:.3f}"
+    if not (found := reply.calibration):
         yield "not calibrated on strangers; to do that, add --strangers DIR"
         return
-    count, wanted = found["strangers"], f"{100 * found['rate']:g}%"
+    count, wanted = found.strangers, f"{100 * found.rate:g}%"
     yield f"calibrated on {count} stranger{'s' * (count != 1)}, for a false-accept rate of {wanted}"
-    if "nearest_stranger" in reply:
+    if reply.nearest_stranger is not None:
         yield (
-            f"the nearest came to {reply['nearest_stranger']:.3f}; {reply['accepted_before']} could be accepted "
-            f"before, and {reply['within_cap']} are inside the cap now"
+            f"the nearest came to {reply.nearest_stranger:.3f}; {reply.accepted_before} could be accepted "
+            f"before, and {reply.within_cap} are inside the cap now"
         )
-    if count < found["needed"]:
+    if count < found.needed:
         yield (
-            f"too few strangers for {wanted}: that takes {found['needed']}, "
-            f"and these only show a rate under {found['supported_rate']:.1%}"
+            f"too few strangers for {wanted}: that takes {found.needed}, "
+            f"and these only show a rate under {found.supported_rate:.1%}"
         )

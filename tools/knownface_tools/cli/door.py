@@ -1,11 +1,12 @@
-"""door and log."""
+"""door."""
 
 from datetime import date, datetime
 
 import click
 
-from knownface.commands import requests
-from knownface.door.rules import Rule
+from knownface.commands.access import SetDoor
+from knownface.commands.people import ListPeople
+from knownface.door.rules import RuleChange
 from knownface_tools.cli import output
 from knownface_tools.cli.output import json_option
 
@@ -21,32 +22,22 @@ def door() -> None:
 @click.option("--until", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="A guest's last day.")
 def allow(name: str, hours: str, until: datetime | None) -> None:
     """Let NAME in. This replaces their earlier rule."""
-    rule = Rule(hours.strip(), until.date() if until else None)
-    rule.check()
+    rule = RuleChange.typed(hours.strip() or None, until=f"{until:%Y-%m-%d}" if until else None).applied_to(None)
     if rule.until and rule.until < date.today():
         raise click.BadParameter(f"{rule.until} is in the past", param_hint="--until")
-    output.change(requests.SetDoor(name, rule), lambda reply: f"{reply['name']} may come in: {rule.describe()}")
+    output.change(SetDoor(name, rule), lambda reply: f"{reply.name} may come in: {rule.describe()}")
 
 
 @door.command()
 @click.argument("name")
 def deny(name: str) -> None:
     """Stop letting NAME in. They stay enrolled."""
-    output.change(requests.SetDoor(name, None), lambda reply: f"{reply['name']} may not come in")
+    output.change(SetDoor(name, None), lambda reply: f"{reply.name} may not come in")
 
 
 @door.command("list")
 @json_option
 def list_rules(as_json: bool) -> None:
     """Everyone who is allowed, and when."""
-    allowed = [row for row in output.rows(requests.ListPeople(), "people") if row["door"]]
+    allowed = [row for row in output.rows(ListPeople(), lambda reply: reply.people) if row["door"]]
     output.print_table(allowed, ("name", "door"), as_json, "nobody is allowed; start with: knownface door allow NAME")
-
-
-@click.command()
-@click.option("--count", "-n", type=click.IntRange(1), default=50, show_default=True, help="How many entries.")
-@json_option
-def log(count: int, as_json: bool) -> None:
-    """Show the latest door decisions and requests for proof, oldest first."""
-    entries = output.rows(requests.ReadLog(count), "entries")
-    output.print_table(entries, ("time", "what", "name", "detail"), as_json, "the log is empty")

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 from msgspec.structs import replace as with_changes
@@ -15,10 +16,11 @@ from knownface.base.settings import CameraSettings, Settings
 from knownface.capture.footage import visible
 from knownface.capture.source import open_source
 from knownface.client.targets import Local, Outcome, Target
-from knownface.commands import requests
+from knownface.commands.enroll import Enroll, EnrollAtCamera
+from knownface.commands.request import Changed
 from knownface.enrollment.collector import Collector
 from knownface.enrollment.guide import Guide
-from knownface.gallery import changes, names
+from knownface.gallery import names
 from knownface.gallery.records import FaceSamples
 from knownface.gallery.reports import FEW_SAMPLES
 from knownface.recognition.presets import profile_for
@@ -54,10 +56,9 @@ def enroll(
         if Path(name).suffix and os.path.isfile(name):
             raise RefusedError(f"{name} is a file; put the person's name first: knownface enroll NAME {name}")
         name = names.clean(name)
-        if isinstance(target, Local):  # before anyone has posed for nothing
-            changes.check_room(target.store.read(), target.store, name)
+        target.check_room(name)
         if not (paths or source) and (at_device or (isinstance(target, Local) and target.daemon_runs)):
-            _report(target.ask(requests.EnrollAtCamera(name, replace, force), _Coach()))
+            _report(target.ask(EnrollAtCamera(name, replace, force), _Coach()))
             return
     settings = target.settings()
     models = open_models(settings)
@@ -69,7 +70,7 @@ def enroll(
         looks = [
             (name, _at_camera(with_changes(settings.camera, source=source or settings.camera.source), models, settings))
         ]
-    _enroll_all(target, [requests.Enroll(name, own, replace, force) for name, own in looks], many=bool(folder))
+    _enroll_all(target, [Enroll(name, own, replace, force) for name, own in looks], many=bool(folder))
 
 
 def looks_from(paths: Sequence[Path], models: FaceModels, settings: Settings) -> FaceSamples:
@@ -120,8 +121,8 @@ def _at_camera(camera: CameraSettings, models: FaceModels, settings: Settings) -
     guide, coach = Guide(Collector(models, profile_for(settings))), _Coach()
     with closing(open_source(camera)) as source:
         while not (guide.done or source.ended):
-            if (frame := source.read(0.25)) is not None:
-                guide.step(frame, time.monotonic())
+            if picture := source.next_picture(0.25):
+                guide.step(picture.frame, time.monotonic())
                 coach(guide.progress())
     return _finish(guide.collector)
 
@@ -132,22 +133,22 @@ class _Coach:
     def __init__(self) -> None:
         self._line = ""
 
-    def __call__(self, progress: requests.Reply) -> None:
+    def __call__(self, progress: dict[str, Any]) -> None:
         marks = "".join("#" if share == 1 else "." for share in progress["poses"].values())
         if (line := f"[{marks}] {progress['hint']}") != self._line:
             output.note(line)
             self._line = line
 
 
-def _enroll_all(target: Target, enrollments: list[requests.Enroll], many: bool) -> None:
+def _enroll_all(target: Target, enrollments: list[Enroll], many: bool) -> None:
     for enrollment, outcomes in zip(enrollments, target.change(enrollments), strict=True):
         _report(outcomes, f"{enrollment.name!r}: " if many else "")
 
 
-def _report(outcomes: list[Outcome], subject: str = "") -> None:
+def _report(outcomes: list[Outcome[Changed]], subject: str = "") -> None:
     for outcome in output.succeeded(outcomes, subject):
         reply = outcome.result()
-        _print_notes(reply.get("notes", []))
-        count = reply["samples"]
+        _print_notes(reply.notes)
+        count = reply.samples
         advice = "; a short clip or more photos would help" if count < FEW_SAMPLES else ""
-        click.echo(f"{output.prefix(outcome)}enrolled {reply['name']} with {count} sample{'s' * (count != 1)}{advice}")
+        click.echo(f"{output.prefix(outcome)}enrolled {reply.name} with {count} sample{'s' * (count != 1)}{advice}")

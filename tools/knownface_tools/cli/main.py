@@ -1,15 +1,12 @@
 """`knownface` and `knownfaced`."""
 
 import importlib
-import os
-import sys
 from typing import NoReturn
 
 import click
 
 from knownface import __version__
-from knownface.base.errors import KnownfaceError
-from knownface.base.libraries import configure_libraries
+from knownface.base.program import run_program
 
 # Name: module, summary, and whether --device applies.
 _COMMANDS = {
@@ -48,7 +45,7 @@ _COMMANDS = {
     },
     "Door, kiosk and login": {
         "door": ("door", "Say who may open the door, and when", True),
-        "log": ("door", "Show the audit log", True),
+        "log": ("log", "Show the audit log", True),
         "kiosk": ("web", "Serve the full-screen greeting page", False),
         "login": ("login", "Map faces to accounts, and turn face login on or off", True),
         "agent": ("login", "Lock and unlock this desktop session", False),
@@ -95,29 +92,5 @@ def _exit_status(context: click.Context, /, _result: object, **_options: object)
         context.exit(1)
 
 
-def _invoke(command: click.Command) -> NoReturn:
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    try:
-        command.main()
-    except KnownfaceError as error:
-        message = str(error)
-    except OSError as error:
-        place = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes) else ""
-        message = f"{place}{error.strerror or error}; check the path, its permissions and the disk"
-    click.echo(f"error: {message}".replace("\n", "\\n"), err=True)
-    sys.exit(1)
-
-
-def main() -> None:
-    configure_libraries()
-    _invoke(knownface)
-
-
-def daemon_main() -> None:
-    configure_libraries()
-    try:
-        from knownface_tools.cli.run import run
-    except KeyboardInterrupt:
-        sys.exit(130)
-    _invoke(run)
+def main() -> NoReturn:
+    run_program(knownface.main)

@@ -4,12 +4,20 @@ import json
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 
-from knownface.client.targets import Outcome, Target, open_target
-from knownface.commands.requests import Change, Reply, Request
+from knownface.base.home import companion_folder
+from knownface.client.targets import Local, Outcome, Target
+from knownface.commands.request import Change, Changed, Progress, Reply, Request
+from knownface_tools.text import cell
+
+if TYPE_CHECKING:
+    from knownface.client.fleet import Fleet
+
+Row = dict[str, Any]
 
 PATH = click.Path(path_type=Path, readable=False)  # the readers give better errors than click would
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -20,12 +28,26 @@ def devices() -> list[str]:
 
 
 def target() -> Target:
+    """The devices named with --device, or this computer."""
     context = click.get_current_context()
     if "target" not in context.meta:
-        context.meta["target"] = open_target(devices())
-        context.call_on_close(context.meta["target"].close)
+        context.meta["target"] = fleet() if devices() else Local()
     opened: Target = context.meta["target"]
     return opened
+
+
+def fleet() -> "Fleet":
+    """The devices named with --device, or all of them."""
+    from knownface.client.fleet import Fleet  # TLS is slow to load
+
+    opened = Fleet(companion_folder(), devices() or ["all"])
+    click.get_current_context().call_on_close(opened.close)
+    return opened
+
+
+def ask(request: Request[Reply], progress: Progress = lambda _: None) -> list[Outcome[Reply]]:
+    """The outcomes of the devices that did it. The others' failures are reported."""
+    return succeeded(target().ask(request, progress))
 
 
 def note(text: str) -> None:
@@ -33,10 +55,10 @@ def note(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False))
+    click.echo(json.dumps(msgspec.to_builtins(value), ensure_ascii=False))
 
 
-def succeeded(outcomes: Iterable[Outcome], subject: str = "") -> list[Outcome]:
+def succeeded(outcomes: Iterable[Outcome[Reply]], subject: str = "") -> list[Outcome[Reply]]:
     """Report each failure in a line, and make the command exit non-zero when it ends."""
     good = []
     for outcome in outcomes:
@@ -52,28 +74,29 @@ def fail(message: str) -> None:
     click.get_current_context().meta["failed"] = True
 
 
-def prefix(outcome: Outcome) -> str:
+def prefix(outcome: Outcome[Any]) -> str:
     return f"{outcome.device}: " if outcome.device else ""
 
 
-def labelled(outcome: Outcome, row: Reply) -> Reply:
-    return {"device": outcome.device, **row} if outcome.device else row
+def labelled(outcome: Outcome[Any], row: msgspec.Struct) -> Row:
+    fields: Row = msgspec.to_builtins(row)
+    return {"device": outcome.device, **fields} if outcome.device else fields
 
 
-def change(request: Change, say: Callable[[Reply], str]) -> None:
+def change(request: Change, say: Callable[[Changed], str]) -> None:
     for outcome in succeeded(target().change([request])[0]):
         click.echo(prefix(outcome) + say(outcome.result()))
 
 
-def rows(request: Request, key: str) -> list[Reply]:
+def rows(request: Request[Reply], pick: Callable[[Reply], Iterable[msgspec.Struct]]) -> list[Row]:
     """One list from every device's reply."""
-    outcomes = succeeded(target().ask(request))
+    outcomes = ask(request)
     if not outcomes:
         raise SystemExit(1)
-    return [labelled(o, row) for o in outcomes for row in o.result()[key]]
+    return [labelled(o, row) for o in outcomes for row in pick(o.result())]
 
 
-def print_table(table: Sequence[Reply], columns: Sequence[str], as_json: bool = False, empty: str = "") -> None:
+def print_table(table: Sequence[Row], columns: Sequence[str], as_json: bool = False, empty: str = "") -> None:
     if as_json:
         print_json(table)
     elif not table:
@@ -87,22 +110,9 @@ def print_table(table: Sequence[Reply], columns: Sequence[str], as_json: bool = 
             click.echo("  ".join(c + " " * (w - _width(c)) for c, w in zip(line, widths, strict=True)).rstrip())
 
 
-def print_fields(reply: Reply) -> None:
+def print_fields(reply: Row) -> None:
     for key, value in reply.items():
         click.echo(f"{key.replace('_', ' '):14} {cell(value)}")
-
-
-def cell(value: Any) -> str:
-    if isinstance(value, list):
-        return "; ".join(map(cell, value)) or "-"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return plain("-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value))
-
-
-def plain(text: str) -> str:
-    """Nothing that a terminal would obey."""
-    return "".join(c for c in text if unicodedata.category(c) != "Cc")
 
 
 def _width(text: str) -> int:

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from knownface.base.errors import RefusedError
-from knownface.commands import requests
-from knownface.gallery import names
+from knownface.commands.people import ListPeople, Refute, Remove, RemoveSample, Rename, Show
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
 
@@ -22,7 +21,7 @@ def list_people(as_json: bool) -> None:
     """Everyone who is enrolled."""
     columns = ("name", "samples", "radius", "enrolled_at", "warnings")
     empty = "nobody is enrolled; start with: knownface enroll NAME"
-    output.print_table(output.rows(requests.ListPeople(), "people"), columns, as_json, empty)
+    output.print_table(output.rows(ListPeople(), lambda reply: reply.people), columns, as_json, empty)
 
 
 @people.command()
@@ -30,7 +29,7 @@ def list_people(as_json: bool) -> None:
 @json_option
 def show(name: str, as_json: bool) -> None:
     """One person's thresholds, and where each sample came from."""
-    for outcome in output.succeeded(output.target().ask(requests.Show(name))):
+    for outcome in output.ask(Show(name)):
         reply = output.labelled(outcome, outcome.result())
         if as_json:
             output.print_json(reply)
@@ -45,7 +44,7 @@ def show(name: str, as_json: bool) -> None:
 @click.argument("name")
 def export(name: str) -> None:
     """Print all that is stored about a person, as JSON, to give to them."""
-    for outcome in output.succeeded(output.target().ask(requests.Show(name, with_templates=True))):
+    for outcome in output.ask(Show(name, with_templates=True)):
         output.print_json(output.labelled(outcome, outcome.result()))
 
 
@@ -54,7 +53,7 @@ def export(name: str) -> None:
 @click.argument("new_name")
 def rename(name: str, new_name: str) -> None:
     """Change a name. The person's id stays."""
-    output.change(requests.Rename(name, names.clean(new_name)), lambda reply: f"renamed to {reply['name']}")
+    output.change(Rename(name, new_name), lambda reply: f"renamed to {reply.name}")
 
 
 @people.command()
@@ -64,14 +63,14 @@ def rename(name: str, new_name: str) -> None:
 def remove(name: str, sample: str | None, yes: bool) -> None:
     """Erase a person's name and templates."""
     if sample is not None:
-        output.change(requests.RemoveSample(name, sample), lambda reply: f"{reply['samples']} samples are left")
+        output.change(RemoveSample(name, sample), lambda reply: f"{reply.samples} samples are left")
         return
     try:
         if not yes:
             click.confirm(f"Remove {name} for good?", abort=True, err=True)
     except click.Abort:
         raise RefusedError("nobody was removed; answer y, or give --yes") from None
-    output.change(requests.Remove(name), lambda _: f"removed {name}")
+    output.change(Remove(name), lambda _: f"removed {name}")
 
 
 @people.command("not")
@@ -84,4 +83,4 @@ def refute(name: str, paths: tuple[Path, ...]) -> None:
 
     settings = output.target().settings()
     looks = looks_from(paths, open_models(settings), settings)
-    output.change(requests.Refute(name, looks), lambda reply: f"that face no longer matches {reply['name']}")
+    output.change(Refute(name, looks), lambda reply: f"that face no longer matches {reply.name}")

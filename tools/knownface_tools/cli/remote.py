@@ -5,26 +5,20 @@ from typing import get_args
 import click
 from msgspec.structs import replace
 
+from knownface.base.address import Address
 from knownface.base.errors import SettingsError
 from knownface.base.home import Home, companion_folder
 from knownface.base.messages import Role
 from knownface.base.settings import MqttSettings
 from knownface.client import pairing
 from knownface.client.fleet import Fleet
-from knownface.commands import requests
-from knownface.ipc import control
+from knownface.client.targets import Local
+from knownface.commands.keys import ListKeys, RevokeKey
+from knownface.commands.status import Status
 from knownface.keys.keyring import Keyring
-from knownface.mqtt.address import Address
 from knownface.mqtt.broker import tls_context
 from knownface_tools.cli import output
 from knownface_tools.cli.output import json_option
-
-
-def fleet() -> Fleet:
-    """The devices named with --device, or all of them."""
-    opened = Fleet(companion_folder(), output.devices() or ["all"])
-    click.get_current_context().call_on_close(opened.close)
-    return opened
 
 
 @click.command()
@@ -33,8 +27,8 @@ def pairing_code(role: Role) -> None:
     """Print a code that pairs one companion with this device. It works once, within ten minutes."""
     home = Home.open()
     mqtt, certificate = home.settings.mqtt, b""
-    if control.is_running(home.socket):  # it may have been given another broker with --broker
-        mqtt = replace(mqtt, broker=control.call(home.socket, requests.Status())["broker"] or "")
+    if (local := Local(home)).daemon_runs:  # it may have been given another broker with --broker
+        mqtt = replace(mqtt, broker=local.call(Status()).broker or "")
         if not mqtt.broker:
             raise SettingsError(f"the daemon has no broker to pair through; set mqtt.broker in {home.config}")
     if mqtt.broker and (address := Address.of(mqtt)).tls:
@@ -60,7 +54,7 @@ def pair(code: str, broker: str) -> None:
 @json_option
 def devices(as_json: bool) -> None:
     """List the paired devices. `behind` counts the people with changes that a device has not yet taken."""
-    opened = fleet()
+    opened = output.fleet()
     output.print_table(
         opened.overview(), ("device", "role", "online", "camera", "people", "behind", "present", "refused"), as_json
     )
@@ -77,7 +71,7 @@ def keys() -> None:
 @json_option
 def list_keys(as_json: bool) -> None:
     """Each paired key, with its role."""
-    table = output.rows(requests.ListKeys(), "keys")
+    table = output.rows(ListKeys(), lambda reply: reply.keys)
     output.print_table(table, ("key", "role", "label", "paired_at"), as_json, "no keys are paired")
 
 
@@ -85,5 +79,5 @@ def list_keys(as_json: bool) -> None:
 @click.argument("key")
 def revoke(key: str) -> None:
     """Stop trusting KEY, at once."""
-    for outcome in output.succeeded(output.target().ask(requests.RevokeKey(key))):
+    for outcome in output.ask(RevokeKey(key)):
         click.echo(f"{output.prefix(outcome)}revoked {key}")

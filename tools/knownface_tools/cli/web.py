@@ -11,8 +11,6 @@ from pathlib import Path
 
 import click
 
-from knownface.base.home import home_folder
-from knownface.base.socket_path import socket_path
 from knownface_tools.web.server import address_of, listening, serve_until_stopped
 
 _PORT = click.IntRange(0, 65535)
@@ -57,8 +55,9 @@ def _open_browser(address: str, private: Path) -> None:
 @click.option("--port", type=_PORT, default=8420, show_default=True)
 def kiosk(port: int) -> None:
     """Serve a full-screen page that greets people and shows the daemon's prompts."""
+    from knownface.client.targets import Local
     from knownface_tools.web.kiosk import Follower, make_kiosk
 
-    with listening(make_kiosk(Follower(socket_path(str(home_folder())))), port) as server:
+    with listening(make_kiosk(Follower(Local())), port) as server:
         click.echo(address_of(server))
         serve_until_stopped(server)

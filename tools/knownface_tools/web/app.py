@@ -6,31 +6,19 @@ from urllib.parse import unquote
 import msgspec
 from flask import Blueprint, Flask, Response, abort, jsonify, request
 
-from knownface.base.errors import KnownfaceError
+from knownface.base.address import Address
+from knownface.base.errors import KnownfaceError, RefusedError
 from knownface.base.settings import MqttSettings
 from knownface.client import backup
 from knownface.client.pairing import Code
-from knownface.commands import requests
-from knownface.commands.requests import Reply
-from knownface.gallery import names
-from knownface.mqtt.address import Address
+from knownface.commands.request import Change
+from knownface.commands.table import AnyChange, AnyRequest
 from knownface_tools.web import drafts, wire
 from knownface_tools.web.calibration import calibration_routes
 from knownface_tools.web.learning import learning_routes
 from knownface_tools.web.server import guarded_app
 from knownface_tools.web.targets import OpenTargets
-
-_Question = (
-    requests.Show
-    | requests.ReadLog
-    | requests.Status
-    | requests.Events
-    | requests.Pause
-    | requests.Calibrate
-    | requests.ListKeys
-    | requests.RevokeKey
-)
-_Change = requests.Rename | requests.Remove | requests.RemoveSample | requests.SetDoor
+from knownface_tools.web.wire import Json
 
 
 class _Pairing(msgspec.Struct):
@@ -62,7 +50,7 @@ def make_app(targets: OpenTargets, token: str, first_place: str = "") -> Flask:
         return jsonify(error=f"{error.strerror or error}; check this computer's disk and try again"), 500
 
     @api.post("/start")
-    def start() -> Reply:
+    def start() -> Json:
         limits = {
             "file_bytes": wire.MAX_FILE_BYTES,
             "stranger_files": wire.MAX_STRANGER_FILES,
@@ -71,11 +59,11 @@ def make_app(targets: OpenTargets, token: str, first_place: str = "") -> Flask:
         return {"place": first_place, "paired": targets.paired(), "limits": limits}
 
     @api.post("/devices")
-    def devices() -> list[Reply]:
+    def devices() -> list[Json]:
         return targets.overview()
 
     @api.post("/pair")
-    def pair() -> Reply:
+    def pair() -> Json:
         form = wire.body(_Pairing)
         return targets.pair(Code.parse(form.code), Address.of(MqttSettings(form.broker, form.username, form.password)))
 
@@ -89,23 +77,19 @@ def _gallery_routes(targets: OpenTargets) -> Blueprint:
     api = Blueprint("gallery", __name__)
 
     @api.post("/people")
-    def people() -> list[Reply]:
+    def people() -> list[Json]:
         return wire.plain(targets.people(wire.place()))
 
     @api.post("/ask")
-    def ask() -> list[Reply]:
-        question = wire.body(_Question)
+    def ask() -> list[Json]:
+        question = wire.body(AnyRequest)
+        if isinstance(question, Change):
+            raise RefusedError("the request is malformed; a change goes to /change")
         return wire.plain(targets.open(wire.place()).ask(question))
 
     @api.post("/change")
-    def change() -> list[Reply]:
-        """Checked here too, as a device that is off would refuse it only much later."""
-        change = wire.body(_Change)
-        if isinstance(change, requests.Rename):
-            change = requests.Rename(change.who, names.clean(change.name))
-        elif isinstance(change, requests.SetDoor) and change.rule:
-            change.rule.check()
-        return wire.plain(targets.change(wire.place(), change))
+    def change() -> list[Json]:
+        return wire.plain(targets.change(wire.place(), wire.body(AnyChange)))
 
     @api.post("/backup")
     def make_backup() -> Response:
@@ -113,7 +97,7 @@ def _gallery_routes(targets: OpenTargets) -> Blueprint:
         return Response(data, mimetype="application/octet-stream")
 
     @api.post("/restore")
-    def restore() -> list[Reply]:
+    def restore() -> list[Json]:
         target, data = targets.open(wire.place()), wire.content(wire.MAX_FILE_BYTES).read()
         with targets.changing:
             restored = backup.restore(target, data, unquote(request.headers.get("Passphrase", "")))

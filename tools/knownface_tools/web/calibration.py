@@ -5,24 +5,25 @@ import sys
 import tempfile
 from pathlib import Path
 
-import msgspec
 from flask import Blueprint, request
 
-from knownface.base.errors import FootageError, RefusedError
-from knownface.commands.requests import Calibrate, Reply
+from knownface.base.errors import FootageError
+from knownface.commands.calibration import Calibrate
 from knownface.keys.envelope import MAX_BYTES
 from knownface_tools.evaluation.strangers import probes_of, strangers_in
 from knownface_tools.web import wire
 from knownface_tools.web.drafts import file_name
 from knownface_tools.web.targets import OpenTargets
+from knownface_tools.web.wire import Json
 
 
 def calibration_routes(targets: OpenTargets) -> Blueprint:
     api = Blueprint("calibration", __name__)
 
     @api.post("/calibrate")
-    def calibrate() -> Reply:
-        target, rate = targets.open(wire.place()), _rate()
+    def calibrate() -> Json:
+        target, rate = targets.open(wire.place()), request.args.get("rate", 0.0, float)
+        Calibrate(rate=rate).check()  # before the slow reading of footage
         max_bytes, notes = MAX_BYTES - 4096 if wire.place() else sys.maxsize, list[str]()
         with tempfile.TemporaryDirectory(prefix="knownface-") as folder:
             _receive(Path(folder))
@@ -34,13 +35,6 @@ def calibration_routes(targets: OpenTargets) -> Blueprint:
         return {"outcomes": wire.plain(outcomes), "notes": [note.replace(folder + os.sep, "") for note in notes]}
 
     return api
-
-
-def _rate() -> float:
-    try:
-        return msgspec.convert({"type": "Calibrate", "rate": request.args.get("rate", 0.0, float)}, Calibrate).rate
-    except msgspec.ValidationError:
-        raise RefusedError("the rate is a share above 0 and up to 0.1; for 1%, give 0.01") from None
 
 
 def _receive(folder: Path) -> None:

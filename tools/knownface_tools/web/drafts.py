@@ -14,12 +14,12 @@ import numpy as np
 from knownface.base.errors import FootageError, RefusedError
 from knownface.base.settings import Settings
 from knownface.capture.footage import is_photo, read_photo
-from knownface.commands.requests import Reply
 from knownface.enrollment.collector import Collector
 from knownface.enrollment.guide import Guide
 from knownface.gallery.records import FaceSamples
 from knownface.recognition.presets import profile_for
 from knownface.vision.models import FaceModels, open_models
+from knownface_tools.web.wire import Json
 
 FRAME_WIDTH, FRAME_HEIGHT = 320, 240
 FRAME_BYTES = FRAME_WIDTH * FRAME_HEIGHT * 4
@@ -33,7 +33,7 @@ class Draft:
         self._model_lock = model_lock
         self._looks: FaceSamples | None = None
 
-    def add_frame(self, rgba: bytes) -> Reply:
+    def add_frame(self, rgba: bytes) -> Json:
         """A canvas's pixels, not mirrored."""
         if len(rgba) != FRAME_BYTES:
             raise RefusedError(f"a frame is {FRAME_WIDTH}x{FRAME_HEIGHT} RGBA pixels; reload the page")
@@ -73,7 +73,7 @@ class Draft:
             self._looks = self._looks or self._collector.finish()
             return self._looks
 
-    def skipped(self) -> list[Reply]:
+    def skipped(self) -> list[Json]:
         with self._model_lock:
             skipped = self._collector.skipped.items()
             return [{"file": Path(file).name, "reason": reason, "count": count} for (file, reason), count in skipped]

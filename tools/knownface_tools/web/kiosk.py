@@ -4,27 +4,27 @@ import threading
 import time
 
 from flask import Flask, request
+from msgspec.structs import replace
 
 from knownface.base.errors import KnownfaceError
-from knownface.commands import requests
-from knownface.commands.requests import Reply
-from knownface.ipc import control
+from knownface.client.targets import Local
+from knownface.commands.status import Events
 from knownface_tools.web.screen import NO_DAEMON, Screen, Sight
 from knownface_tools.web.server import guarded_app
+from knownface_tools.web.wire import Json
 
-_PATIENCE_S = 4.0
 _RETRY_S = 0.5
 _POLL_S = 2.0  # the page takes a longer silence for a fault
 
 
 class Follower:
-    def __init__(self, socket: str) -> None:
-        self._socket = socket
+    def __init__(self, local: Local) -> None:
+        self._local = local
         self._changed = threading.Condition()
         self._sight, self._number = NO_DAEMON, 0
         threading.Thread(target=self._follow, name="follower", daemon=True).start()
 
-    def next_after(self, number: int | None) -> Reply:
+    def next_after(self, number: int | None) -> Json:
         with self._changed:
             self._changed.wait_for(lambda: self._number != number, _POLL_S)
             return {"number": self._number, "kind": self._sight.kind, "text": self._sight.text}
@@ -39,14 +39,11 @@ class Follower:
 
     def _follow_one_run(self) -> None:
         """The first answer's events are history, and an old prompt must not be shown as a new one."""
-        screen, reply = Screen(), self._ask(requests.Events())
-        boot, reply["events"] = reply["boot"], []
-        while reply["boot"] == boot:
-            self._show(screen.step(reply["events"], reply["state"], time.monotonic()))
-            reply = self._ask(requests.Events(boot, reply["after"]))
-
-    def _ask(self, question: requests.Events) -> Reply:
-        return control.call(self._socket, question, timeout_s=_PATIENCE_S)
+        screen, news = Screen(), replace(self._local.call(Events()), events=[])
+        boot = news.boot
+        while news.boot == boot:
+            self._show(screen.step(news.events, news.state, time.monotonic()))
+            news = self._local.call(Events(boot, news.after))
 
     def _show(self, sight: Sight) -> None:
         with self._changed:

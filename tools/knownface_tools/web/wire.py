@@ -11,7 +11,9 @@ from flask import abort, request
 
 from knownface.base.errors import KnownfaceError, RefusedError, RemovedError, UnreachableError
 from knownface.client.targets import Outcome, Target
-from knownface.commands.requests import Reply, Request
+from knownface.commands.request import Request
+
+Json = dict[str, Any]
 
 MAX_JSON_BYTES = 64 << 10
 MAX_FILE_BYTES = 512 << 20
@@ -43,12 +45,12 @@ def place() -> str:
     return request.args.get("device", "")
 
 
-def plain(outcomes: Sequence[Outcome]) -> list[Reply]:
+def plain(outcomes: Sequence[Outcome[Any]]) -> list[Json]:
     """`unsure` marks what may yet happen, or was rightly left out, as against what failed."""
     return [
         {
             "device": outcome.device,
-            "reply": outcome.reply,
+            "reply": msgspec.to_builtins(outcome.reply),
             "error": outcome.error and str(outcome.error),
             "unsure": isinstance(outcome.error, UnreachableError | RemovedError),
         }
@@ -56,11 +58,11 @@ def plain(outcomes: Sequence[Outcome]) -> list[Reply]:
     ]
 
 
-def with_progress(target: Target, question: Request) -> Iterator[bytes]:
+def with_progress(target: Target, question: Request[Any]) -> Iterator[bytes]:
     """A JSON line for each step, and a last one with the outcomes. A page that hangs up ends the call."""
-    lines, hung_up = queue.SimpleQueue[Reply | None](), threading.Event()
+    lines, hung_up = queue.SimpleQueue[Json | None](), threading.Event()
 
-    def progress(step: Reply) -> None:
+    def progress(step: Json) -> None:
         if hung_up.is_set():
             raise RefusedError("cancelled")
         lines.put({"progress": step})
@@ -73,7 +75,7 @@ def with_progress(target: Target, question: Request) -> Iterator[bytes]:
         finally:
             lines.put(None)
 
-    def next_line() -> Reply | None:
+    def next_line() -> Json | None:
         """An empty one while nothing happens, as only writing shows that the page has gone."""
         with suppress(queue.Empty):
             return lines.get(timeout=_PULSE_S)

@@ -1,0 +1,50 @@
+"""The request that recomputes thresholds, and tightens them with known strangers."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from knownface.base.errors import RefusedError
+from knownface.commands.request import Context, Request
+from knownface.gallery import reports
+from knownface.gallery.calibration import Support, calibrate, describe
+from knownface.gallery.records import FaceSamples
+from knownface.gallery.store import cap_of
+
+_LOWEST_RATE, _HIGHEST_RATE = 1e-6, 0.1
+
+
+class Calibrated(msgspec.Struct, frozen=True, omit_defaults=True):
+    cap: float
+    strictness: str
+    calibration: Support | None
+    people: list[reports.PersonSummary]
+    # What the strangers of this request showed, if it had any.
+    nearest_stranger: float | None = None
+    accepted_before: int | None = None
+    within_cap: int | None = None
+
+
+class Calibrate(Request[Calibrated], frozen=True):
+    """With no strangers, only recomputes. Each stranger is a few probes."""
+
+    strangers: Annotated[list[FaceSamples], Meta(max_length=5000)] = msgspec.field(default_factory=list)
+    rate: float = 0.01
+    reset: bool = False
+    patience_s = 60.0  # it retrains, which takes a while for a large gallery on a small computer
+
+    def check(self) -> None:
+        if not _LOWEST_RATE <= self.rate <= _HIGHEST_RATE:
+            raise RefusedError(f"the rate is a share from {_LOWEST_RATE:f} to {_HIGHEST_RATE}; for 1%, give 0.01")
+
+    def run(self, context: Context) -> Calibrated:
+        store, profile, found = context.store, context.store.profile, {}
+        with store.edit() as gallery:
+            if self.reset:
+                gallery.calibration = None
+            if self.strangers:
+                found = calibrate(gallery, profile, self.strangers, self.rate)
+            gallery.trained = None
+        cap, people = round(cap_of(gallery, profile), 3), reports.people(gallery, profile)
+        return Calibrated(cap, store.home.settings.strictness, describe(gallery.calibration), people, **found)

@@ -1,0 +1,61 @@
+"""Requests that add a person, or more samples of one."""
+
+from contextlib import closing
+
+from msgspec.structs import replace
+
+from knownface.base.messages import PersonId, Text
+from knownface.commands.request import Change, Changed, Context, Request
+from knownface.gallery import changes, names
+from knownface.gallery.records import FaceSamples, Gallery
+
+
+class Enroll(Change, frozen=True):
+    name: Text
+    looks: FaceSamples
+    replace: bool = False
+    force: bool = False
+    person: PersonId | None = None  # chosen by a companion, so that one person has one id on every device
+
+    def check(self) -> None:
+        names.clean(self.name)
+
+    def apply(self, gallery: Gallery, context: Context) -> Changed:
+        store, actor = context.store, context.caller.name
+        person = changes.enroll(
+            gallery, store, self.name, self.looks, actor, replace=self.replace, force=self.force, id=self.person
+        )
+        return Changed.of(person)
+
+
+class EnrollAtCamera(Request[Changed], frozen=True):
+    name: Text
+    replace: bool = False
+    force: bool = False
+    patience_s = 60.0
+    needs_daemon = True
+    one_device = "a person stands at one camera"  # each device would give the name to whoever stands at its own
+
+    def check(self) -> None:
+        names.clean(self.name)
+
+    def run(self, context: Context) -> Changed:
+        from knownface.enrollment.collector import Collector
+        from knownface.enrollment.guide import Guide
+
+        daemon, store = context.daemon, context.store
+        changes.check_room(store.read(), store, self.name)
+        guide = Guide(Collector(daemon.send(lambda loop: loop.models), store.profile))
+        told, told_at = None, 0.0
+        # On the frame loop, as the models are not made for two threads.
+        with closing(
+            daemon.watch(lambda loop: None if loop.frame is None else guide.step(loop.frame, loop.t))
+        ) as steps:
+            for _ in steps:
+                if guide.progress() != told or daemon.snapshot.t - told_at > 1:
+                    context.progress(told := guide.progress())
+                    told_at = daemon.snapshot.t
+                if guide.done:
+                    break
+        changed = Enroll(self.name, guide.collector.finish(), self.replace, self.force).run(context)
+        return replace(changed, notes=guide.collector.notes() + changed.notes)

@@ -1,0 +1,80 @@
+"""Requests about people who are enrolled."""
+
+import msgspec
+
+from knownface.base.messages import Text
+from knownface.commands.log import log_entries
+from knownface.commands.request import Changed, ChangeTo, Context, Request
+from knownface.gallery import changes, names, reports
+from knownface.gallery.records import FaceSamples, Gallery
+from knownface.gallery.reports import PersonDetails, PersonSummary
+
+
+class People(msgspec.Struct, frozen=True):
+    people: list[PersonSummary]
+
+
+class ListPeople(Request[People], frozen=True):
+    def run(self, context: Context) -> People:
+        return People(reports.people(context.store.read(), context.store.profile))
+
+
+class Show(Request[PersonDetails], frozen=True):
+    who: Text
+    with_templates: bool = False  # and their entries in the log: all that is stored about them
+
+    def run(self, context: Context) -> PersonDetails:
+        gallery = context.store.read()
+        details = reports.details(gallery, context.store.profile, gallery.find(self.who), self.with_templates)
+        if self.with_templates:
+            details.log = [entry for entry in log_entries(context.store, gallery) if entry.person == details.person]
+        return details
+
+
+class Found(msgspec.Struct, frozen=True):
+    person: str
+
+
+class Lookup(Request[Found], frozen=True):
+    """A name's id, which is all that a workstation may learn of the gallery."""
+
+    who: Text
+    role = "workstation"
+
+    def run(self, context: Context) -> Found:
+        return Found(context.store.read().find(self.who).id)
+
+
+class Rename(ChangeTo, frozen=True):
+    name: Text
+
+    def check(self) -> None:
+        names.clean(self.name)
+
+    def apply(self, gallery: Gallery, context: Context) -> Changed:
+        changes.rename(gallery, person := gallery.find(self.who), self.name)
+        return Changed.of(person)
+
+
+class Remove(ChangeTo, frozen=True):
+    def apply(self, gallery: Gallery, context: Context) -> Changed:
+        changes.remove(gallery, (person := gallery.find(self.who)).id)
+        return Changed.of(person)
+
+
+class RemoveSample(ChangeTo, frozen=True):
+    sample: Text
+
+    def apply(self, gallery: Gallery, context: Context) -> Changed:
+        changes.remove_sample(person := gallery.find(self.who), self.sample, context.store.profile)
+        return Changed.of(person)
+
+
+class Refute(ChangeTo, frozen=True):
+    """This face is not that person."""
+
+    looks: FaceSamples
+
+    def apply(self, gallery: Gallery, context: Context) -> Changed:
+        changes.refute(person := gallery.find(self.who), self.looks, context.store.profile)
+        return Changed.of(person)
