@@ -16,8 +16,10 @@ from harness.scenes import Stage, daemon_on
 from knownface.base.errors import RefusedError
 from knownface.base.messages import Caller
 from knownface.commands.accounts import Login
-from knownface.commands.requests import ListPeople, Presence, Snapshot, Verify
-from knownface.daemon import serving
+from knownface.commands.people import ListPeople
+from knownface.commands.picture import Snapshot
+from knownface.commands.proof import Verify
+from knownface.commands.status import Presence
 from knownface_tools.login import locality, mapping
 
 USER = getpass.getuser()
@@ -172,9 +174,9 @@ def test_a_paired_device_logs_in_and_nothing_replayed_does(cli, pam, turners, mo
 def test_other_users_of_the_socket_may_only_ask_about_their_own_face(tmp_path, monkeypatch):
     (tmp_path / "login.toml").write_text(f'[accounts]\n"{USER}" = "mine"')
     (tmp_path / "login.toml").chmod(0o644)
-    monkeypatch.setattr(serving, "Login", lambda: Login(str(tmp_path / "login.toml")))
+    monkeypatch.setattr("knownface.commands.request.Login", lambda: Login(str(tmp_path / "login.toml")))
     mapped, unmapped = Caller.local(os.getuid(), admin=False), Caller.local(os.getuid() + 1, admin=False)
-    serving.authorise(Verify("mine", "n" * 16), mapped)
+    Verify("mine", "n" * 16).authorise(mapped)
     for request, caller in (
         (Verify("theirs", "n" * 16), mapped),
         (ListPeople(), mapped),
@@ -183,7 +185,7 @@ def test_other_users_of_the_socket_may_only_ask_about_their_own_face(tmp_path, m
         (Snapshot(), Caller("admin", "a paired key")),
     ):
         with pytest.raises(RefusedError):
-            serving.authorise(request, caller)
+            request.authorise(caller)
 
 
 @pytest.mark.parametrize(("sessions", "remote"), [(["0"], False), (["0", "1"], True), (["1"], True), ([], True)])

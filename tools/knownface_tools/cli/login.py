@@ -16,8 +16,8 @@ from knownface.base.files import locked
 from knownface.base.settings import read_toml, validate
 from knownface.client.fleet import Fleet
 from knownface.client.targets import Local
-from knownface.commands import requests
 from knownface.commands.accounts import LOGIN_FILE, Login
+from knownface.commands.people import Lookup
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
 from knownface_tools.login import mapping, pam_stack
@@ -59,10 +59,10 @@ def map_account(account: str, name: str, etc: Path) -> None:
         target = output.target()
         if isinstance(target, Local) and not target.store.profile.can_verify:
             raise RefusedError("the paper profile never logs anyone in; use a standard home")
-        outcome, *others = target.ask(requests.Lookup(name))
-        person = outcome.result()["person"]
+        outcome, *others = target.ask(Lookup(name))
+        person = outcome.result().person
         if isinstance(target, Local):
-            mapping.trust_home(settings, target.home)
+            mapping.trust_home(settings, target.store.home)
         elif isinstance(target, Fleet) and outcome.device and not others:
             mapping.trust_device(settings, account, outcome.device, target.state)
         else:

@@ -7,10 +7,12 @@ import msgspec
 
 from knownface.base.errors import SettingsError
 from knownface.base.files import Record
+from knownface.base.state import DaemonEvent
 from knownface.client.link import Link
 from knownface.client.state import Companion
 from knownface.commands.accounts import Login
-from knownface.commands.requests import Progress, Request
+from knownface.commands.request import Progress
+from knownface.commands.table import AnyRequest
 from knownface.keys.envelope import Identity
 from knownface.keys.proofs import check_signature
 from knownface_tools.login.trusted_daemon import TrustedDaemon
@@ -30,7 +32,7 @@ class PairedDaemon(TrustedDaemon):
 
     def _call(self, request: dict[str, Any], progress: Progress, timeout_s: float) -> dict[str, Any]:
         self._link.broker.wait(_CONNECT_S)
-        reply = self._link.call(msgspec.convert(request, Request), progress, timeout_s, greeting_s=_CONNECT_S)
-        if request["type"] == "Verify":
+        reply = self._link.call(msgspec.convert(request, AnyRequest), progress, greeting_s=_CONNECT_S)
+        if isinstance(reply, DaemonEvent):
             check_signature(reply, self._link.key)
-        return reply
+        return dict(msgspec.to_builtins(reply))
