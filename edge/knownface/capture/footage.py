@@ -1,36 +1,35 @@
 """Clips, photos and folders of them, read at their own size."""
 
+import logging
 import math
+import os
 import re
-import warnings
+import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from knownface.base.arrays import Image
 from knownface.base.errors import FootageError
 from knownface.capture.frame import square_pixels
 
+log = logging.getLogger(__name__)
+
 PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
 _CLIP_SUFFIXES = frozenset({".avi", ".mkv", ".mov", ".mp4", ".webm"})
-MAX_MEGAPIXELS = 220
-_PHOTO_SIDE_PX = 960  # at least this is kept: six frames across, which is enough for a group photo
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 def is_photo(path: Path) -> bool:
-    if path.suffix.lower() in PHOTO_SUFFIXES | _CLIP_SUFFIXES or not path.is_file():
+    if path.suffix.lower() in PHOTO_SUFFIXES | _CLIP_SUFFIXES or not os.path.isfile(path):
         return path.suffix.lower() in PHOTO_SUFFIXES
-    from PIL import Image as Pillow
+    from knownface.capture.photo import holds_photo
 
-    with suppress(OSError, ValueError, Pillow.DecompressionBombError), Pillow.open(path) as picture:
-        return picture.format != "MPEG" and not (picture.format == "GIF" and getattr(picture, "is_animated", False))
-    return False
+    return holds_photo(path)
 
 
 def visible(folder: Path) -> list[Path]:
@@ -42,37 +41,38 @@ def visible(folder: Path) -> list[Path]:
 
 
 def files_in(path: Path) -> list[Path]:
-    """The file itself, or every file under a folder."""
-    if not path.is_dir():
-        return [path]
-    entries = [entry for entry in visible(path) if not (entry.is_symlink() and entry.is_dir())]
-    return [file for entry in entries for file in files_in(entry)]
+    """The file itself, or every file under a folder in name order. Links are followed, to each folder once.
+
+    An inner folder that cannot be listed counts as a file, so that it is reported like any other that cannot be read.
+    """
+    files, seen = [], set()
+    waiting: list[tuple[Path, tuple[Path, ...]]] = [(path, ())]  # each with the real folders that led to it
+    while waiting:
+        entry, way = waiting.pop()
+        if not os.path.isdir(entry):
+            files.append(entry)
+        elif (real := entry.resolve()) not in seen:
+            # It would bring in the folder's neighbours, which in an enrollment are other people.
+            if any(folder.is_relative_to(real) for folder in way):
+                log.warning("%s: not followed, as it links to a folder that holds it", entry)
+                continue
+            seen.add(real)
+            way = (*way, real) if way else (entry.parent.resolve() / entry.name, real)
+            try:
+                waiting += [(inner, way) for inner in reversed(visible(entry))]
+            except FootageError:
+                if entry is path:
+                    raise
+                files.append(entry)
+    return files
 
 
 def read_photo(path: Path) -> Image:
-    # The daemon seldom sees a photo, and Pillow costs it memory.
-    import pillow_heif
-    from PIL import Image as Pillow
-    from PIL import ImageOps
-
+    """Upright, and no larger than a search for faces needs."""
     _check_readable(path)
-    pillow_heif.register_heif_opener()
-    Pillow.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6 // 2  # Pillow refuses at twice this
-    try:
-        with warnings.catch_warnings(action="ignore"), Pillow.open(path) as photo:
-            photo.draft("RGB", (_PHOTO_SIDE_PX // 2, _PHOTO_SIDE_PX // 2))
-            ImageOps.exif_transpose(photo, in_place=True)
-            flat: Pillow.Image = photo
-            if flat.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
-                flat = flat.convert("I").point(lambda level: level / 256)
-            if flat.has_transparency_data:
-                flat = Pillow.alpha_composite(Pillow.new("RGBA", flat.size, "grey"), flat.convert("RGBA"))
-            flat = flat.convert("RGB").reduce(max(1, max(flat.size) // _PHOTO_SIDE_PX))
-    except Pillow.DecompressionBombError:
-        raise FootageError(f"{path}: over {MAX_MEGAPIXELS} megapixels; scale it down") from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
-        raise FootageError(f"{path}: not a photo, or cut short; copy or export it again") from None
-    return cv2.cvtColor(np.asarray(flat), cv2.COLOR_RGB2BGR)
+    from knownface.capture.photo import decode_photo  # the daemon seldom sees a photo, and Pillow costs it memory
+
+    return decode_photo(path)
 
 
 class Clip:
@@ -110,10 +110,7 @@ class Clip:
             raise FootageError(f"{self._path}: the video is cut short or damaged; copy or export it again")
 
     def _open(self, *options: int) -> cv2.VideoCapture:
-        # Made absolute, a name with a colon is not taken for a URL. OpenCV 4.11 takes only names that are UTF-8.
-        name = str(self._path.absolute())
-        with self._path.open("rb") as file:
-            name = name if name.encode(errors="ignore").decode() == name else f"/dev/fd/{file.fileno()}"
+        with opencv_name(self._path) as name:
             video = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1, *options])
         # FFmpeg would play a text file as a scrolling terminal.
         if not video.isOpened() or video.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"ansi"):
@@ -136,8 +133,23 @@ class Clip:
         return sum(1 for _ in iter(packets.grab, False)) < expected
 
 
+@contextmanager
+def opencv_name(path: Path) -> Iterator[str]:
+    """A name by which OpenCV can open a file: 4.11 takes only UTF-8, and a relative name with a colon for a URL."""
+    name = str(path.absolute())
+    if name.encode(errors="ignore").decode() == name:
+        yield name
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        link = Path(folder, "clip.mp4")
+        link.symlink_to(name)
+        yield str(link)
+
+
 def _check_readable(path: Path) -> None:
     try:
+        if path.is_dir():
+            visible(path)
         if path.exists() and not path.is_file():
             raise FootageError(f"{path}: not a regular file; give a clip, a photo or a folder")
         with path.open("rb") as file:

@@ -46,8 +46,8 @@ class Picture:
         self._pixels = pixels if isinstance(pixels, Pixels) else Pixels.of(pixels)
         self._rotation, self._mirrored = camera.rotation, getattr(camera, "mirrored", False)
         self._shape = (HEIGHT, WIDTH) if camera.rotation % 180 else (WIDTH, HEIGHT)  # of a frame before it is turned
-        self._size = self._pixels.width, self._pixels.height
-        self.detail = max(size / side for size, side in zip(self._size, self._shape, strict=True)) / camera.zoom
+        self.size = self._pixels.width, self._pixels.height
+        self.detail = max(size / side for size, side in zip(self.size, self._shape, strict=True)) / camera.zoom
         """Source pixels to each of the whole frame's: the zoom beyond which a window is only enlarged."""
 
     @cached_property
@@ -58,7 +58,7 @@ class Picture:
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
         """The left, top, right and bottom of the whole frame without its bars."""
-        reach = self._turn(complex(*self._size)) / self.detail / 2
+        reach = self._turn(complex(*self.size)) / self.detail / 2
         x, y = min(abs(reach.real), MIDDLE.real), min(abs(reach.imag), MIDDLE.imag)
         return MIDDLE.real - x, MIDDLE.imag - y, MIDDLE.real + x, MIDDLE.imag + y
 
@@ -67,7 +67,7 @@ class Picture:
         step = self.detail / zoom
         wanted = self._unturn(centre - MIDDLE) * self.detail
         spans = []
-        for size, side, off_centre in zip(self._size, self._shape, (wanted.real, wanted.imag), strict=True):
+        for size, side, off_centre in zip(self.size, self._shape, (wanted.real, wanted.imag), strict=True):
             in_view = min(size, round(side * self.detail) or 1)
             first, length = (size - in_view) // 2, min(in_view, round(side * step) or 1)
             start = max(first, min(round((size - length) / 2 + off_centre), first + in_view - length))
@@ -78,20 +78,20 @@ class Picture:
         if bar_x or bar_y:
             bars = bar_y // 2, bar_y - bar_y // 2, bar_x // 2, bar_x - bar_x // 2
             frame = cv2.copyMakeBorder(frame, *bars, cv2.BORDER_CONSTANT)
-        middle = complex(left + (columns - self._size[0]) / 2, top + (rows - self._size[1]) / 2)
+        middle = complex(left + (columns - self.size[0]) / 2, top + (rows - self.size[1]) / 2)
         middle += complex(bar_x % 2, bar_y % 2) * step / 2
         return Window(self._upright(frame), zoom, MIDDLE + self._turn(middle) / self.detail - MIDDLE / zoom)
 
     def whole(self, scale: float = 1.0) -> Window:
         """A copy of all the source's pixels, upright and uncropped, at `scale` times their size, for people to see."""
-        width, height = (round(size * scale) or 1 for size in self._size)
+        width, height = (round(size * scale) or 1 for size in self.size)
         image = self._upright(resize(self._pixels.decode(scale), width, height))
         zoom = self.detail * scale
         return Window(image, zoom, MIDDLE - complex(image.shape[1], image.shape[0]) / 2 / zoom)
 
     def _cut(self, left: int, top: int, columns: int, rows: int, share: float) -> Image:
         image = self._pixels.decode(share)
-        across, down = image.shape[1] / self._size[0], image.shape[0] / self._size[1]
+        across, down = image.shape[1] / self.size[0], image.shape[0] / self.size[1]
         x, y = min(round(left * across), image.shape[1] - 1), min(round(top * down), image.shape[0] - 1)
         return image[y : y + (round(rows * down) or 1), x : x + (round(columns * across) or 1)]
 

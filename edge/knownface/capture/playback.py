@@ -1,6 +1,6 @@
 """Files standing in for a camera, at their own frame rate."""
 
-import itertools
+import logging
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -13,6 +13,8 @@ from knownface.capture.footage import Clip, files_in, is_photo, read_photo
 from knownface.capture.frame import FPS
 from knownface.capture.picture import Picture
 
+log = logging.getLogger(__name__)
+
 _PHOTO_S = 1.0
 _LATE_S = 0.5
 
@@ -21,10 +23,11 @@ class Playback:
     def __init__(self, settings: CameraSettings, loop: bool) -> None:
         self.ended = False
         self._settings = settings
-        self._files = files_in(Path(settings.source))
+        self._path = Path(settings.source)
+        self._files = files_in(self._path)
         if not self._files:
             raise FootageError(f"{settings.source}: the folder is empty; put clips or photos in it")
-        self._wanted_from = 0.0  # on the files' own clock
+        self._wanted_from = self._played_s = 0.0  # on the files' own clock
         self._frames = self._play(loop)
         self._next: tuple[float, Image] | None = next(self._frames)
         self._start: float | None = None
@@ -66,14 +69,33 @@ class Playback:
         return max(0.0, self._wanted_from - start - t)
 
     def _play(self, loop: bool) -> Iterator[tuple[float, Image]]:
-        start = 0.0
-        for path in itertools.cycle(self._files) if loop else self._files:
-            if is_photo(path):
-                frame = read_photo(path)
-                yield from ((start + n / FPS, frame) for n in range(round(_PHOTO_S * FPS)))
-                start += _PHOTO_S
-            else:
-                clip = Clip(path)
-                for t, picture in clip.pictures(rest_s=partial(self._rest_s, start)):
-                    yield start + t, picture
-                start += clip.end_s
+        skipped: set[Path] = set()
+        while True:
+            started = self._played_s
+            for path in self._files:
+                try:
+                    yield from self._play_one(path)
+                except FootageError as error:
+                    if path == self._path:
+                        raise
+                    if path not in skipped:
+                        log.warning("skipped %s", error)
+                    skipped.add(path)
+            if self._played_s == started:
+                raise FootageError(f"{self._path}: nothing in the folder can be played; put clips or photos in it")
+            if not loop:
+                return
+
+    def _play_one(self, path: Path) -> Iterator[tuple[float, Image]]:
+        start = self._played_s
+        if is_photo(path):
+            photo = read_photo(path)
+            self._played_s += _PHOTO_S
+            yield from ((start + n / FPS, photo) for n in range(round(_PHOTO_S * FPS)))
+            return
+        clip = Clip(path)
+        try:
+            for t, image in clip.pictures(rest_s=partial(self._rest_s, start)):
+                yield start + t, image
+        finally:
+            self._played_s += clip.end_s

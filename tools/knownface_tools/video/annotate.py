@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -11,63 +12,43 @@ import cv2
 import numpy as np
 
 from knownface.base.arrays import Image
-from knownface.base.errors import StorageError
 from knownface.base.files import write_atomically
 from knownface.base.settings import CameraSettings
 from knownface.capture.footage import Clip
-from knownface.capture.frame import HEIGHT, WIDTH, turn
+from knownface.capture.picture import Picture
 from knownface.recognition.evidence import Verdict
+from knownface_tools.video.movie import Movie
 from knownface_tools.video.replay import Moment
 
-_MIN_WIDTH_PX = 640  # smaller clips are enlarged, to make room for the names
+_MIN_WIDTH_PX = 320  # smaller clips are enlarged, to make room for the names; encoding costs by the pixel
 _KNOWN, _STRANGER, _UNDECIDED = (90, 170, 30), (40, 110, 220), (150, 150, 150)
 
 
 class Annotator:
-    """The output appears only when it is whole."""
+    """Writes a copy of a clip with a box and a name on each face."""
 
     def __init__(self, path: Path, clip: Path, camera: CameraSettings) -> None:
-        self._path = path
-        self._draft = path.with_name(f".{path.stem}.new.mp4").absolute()
-        self._fps = Clip(clip).fps
         self._camera = camera
-        self._writer: cv2.VideoWriter | None = None
+        self._movie = Movie(path, Clip(clip).fps)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        if self._writer:
-            self._writer.release()
-            if failure:
-                self._draft.unlink(missing_ok=True)
-            else:
-                self._draft.replace(self._path)
+        self._movie.close(keep=not failure)
 
     def add(self, moment: Moment) -> None:
         if moment.picture is None:
             return
-        picture = turn(moment.picture, self._camera.rotation)
-        factor = -(-_MIN_WIDTH_PX // picture.shape[1])
-        picture = cv2.resize(picture, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC)
-        rows, columns = picture.shape[:2]
-        scale = 1 / (self._camera.zoom * min(WIDTH / columns, HEIGHT / rows))
-        offset = (complex(columns, rows) - complex(WIDTH, HEIGHT) * scale) / 2
+        picture = moment.picture if isinstance(moment.picture, Picture) else Picture(moment.picture, self._camera)
+        whole = picture.whole(math.ceil(_MIN_WIDTH_PX / max(picture.size)))
         for track in moment.pipeline.tracks:
             if track.in_view:
                 stranger = track.evidence.verdict is Verdict.STRANGER and not track.evidence.suspended
                 label = track.person.name if track.named and track.person else "stranger" if stranger else ""
                 colour = _KNOWN if track.named else _STRANGER if stranger else _UNDECIDED
-                _draw(picture, track.face.moved(scale, offset).box(), label, colour)
-        self._write(picture)
-
-    def _write(self, picture: Image) -> None:
-        if self._writer is None:
-            writer = cv2.VideoWriter(str(self._draft), cv2.VideoWriter.fourcc(*"mp4v"), self._fps, picture.shape[1::-1])
-            if not writer.isOpened():
-                raise StorageError(f"cannot write {self._path}; check that its folder exists and is yours")
-            self._writer = writer
-        self._writer.write(picture)
+                _draw(whole.frame, track.face.moved(whole.zoom, -whole.corner * whole.zoom).box(), label, colour)
+        self._movie.add(whole.frame)
 
 
 def _draw(picture: Image, box: tuple[slice, slice], label: str, colour: tuple[int, int, int]) -> None:
