@@ -1,6 +1,5 @@
 """Checks of everything that a working device needs. Each finding says how to fix it."""
 
-import base64
 import shutil
 import statistics
 import tempfile
@@ -18,11 +17,12 @@ from knownface.base.arrays import Image
 from knownface.base.errors import CameraError, KnownfaceError, RefusedError
 from knownface.base.home import Home, models_folder
 from knownface.capture.source import open_source
-from knownface.commands import requests
+from knownface.client.targets import Local
+from knownface.commands.picture import Snapshot
+from knownface.commands.status import Status
 from knownface.door.clock import is_synchronised
 from knownface.gallery import reports
 from knownface.gallery.store import Store
-from knownface.ipc import control
 from knownface.keys.keyring import Keyring
 from knownface.mqtt.broker import Broker
 from knownface.vision.models import FaceModels, open_models
@@ -49,7 +49,7 @@ class Doctor:
         self.frames: list[Image] = []
         self.models: FaceModels | None = None
         self._home = home
-        self._running = control.is_running(home.socket)
+        self._running = Local(home).daemon_runs
 
     def examine(self) -> Iterator[tuple[str, Finding]]:
         checks: dict[str, Callable[[], Iterator[Finding]]] = {
@@ -81,12 +81,12 @@ class Doctor:
         journal_file(self._home.folder).read()
         count = f"{len(people)} of {self._home.settings.gallery.capacity} people"
         yield _judge(bool(people), count, "start with: knownface enroll NAME")
-        if weak := sum(bool(person["warnings"]) for person in people):
+        if weak := sum(bool(person.warnings) for person in people):
             yield Finding("warning", f"{weak} are weakly enrolled or have a look-alike; see: knownface calibrate")
 
     def _daemon(self) -> Iterator[Finding]:
         yield _judge(self._running, "running" if self._running else "not running", "start knownfaced")
-        for fault in control.call(self._home.socket, requests.Status())["faults"] if self._running else ():
+        for fault in Local(self._home).call(Status()).faults if self._running else ():
             yield Finding("failed", fault)
 
     def _camera(self) -> Iterator[Finding]:
@@ -120,7 +120,7 @@ class Doctor:
 
     def _frames(self) -> Generator[Image, None, None]:
         while self._running:
-            png = base64.b64decode(control.call(self._home.socket, requests.Snapshot())["png"])
+            png = Local(self._home).call(Snapshot()).png
             yield np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR))
         with closing(open_source(self._home.settings.camera)) as source:
             while not source.ended:

@@ -44,7 +44,7 @@ class Picture:
 
     def __init__(self, pixels: Pixels | Image, camera: CameraSettings = CameraSettings()) -> None:
         self._pixels = pixels if isinstance(pixels, Pixels) else Pixels.of(pixels)
-        self._rotation, self._mirrored = camera.rotation, getattr(camera, "mirrored", False)
+        self.camera = camera
         self._shape = (HEIGHT, WIDTH) if camera.rotation % 180 else (WIDTH, HEIGHT)  # of a frame before it is turned
         self.size = self._pixels.width, self._pixels.height
         self.detail = max(size / side for size, side in zip(self.size, self._shape, strict=True)) / camera.zoom
@@ -96,12 +96,12 @@ class Picture:
         return image[y : y + (round(rows * down) or 1), x : x + (round(columns * across) or 1)]
 
     def _upright(self, image: Image) -> Image:
-        image = turn(image, self._rotation)
-        return cv2.flip(image, 1) if self._mirrored else image
+        image = turn(image, self.camera.rotation)
+        return cv2.flip(image, 1) if self.camera.mirrored else image
 
     def _turn(self, offset: complex) -> complex:
-        offset *= 1j ** (self._rotation // 90)
-        return -offset.conjugate() if self._mirrored else offset
+        offset *= 1j ** (self.camera.rotation // 90)
+        return -offset.conjugate() if self.camera.mirrored else offset
 
     def _unturn(self, offset: complex) -> complex:
-        return (-offset.conjugate() if self._mirrored else offset) / 1j ** (self._rotation // 90)
+        return (-offset.conjugate() if self.camera.mirrored else offset) / 1j ** (self.camera.rotation // 90)
