@@ -77,6 +77,10 @@ class Changed(msgspec.Struct, frozen=True):
     person: str
     samples: int
     notes: list[str] = []  # for whoever asked
+    # What an enrollment did to their samples. `added` is None where the device's answer has been lost.
+    new: bool = False
+    added: int | None = None
+    dropped: int = 0
 
     @classmethod
     def of(cls, person: Person, **more: Any) -> "Changed":

@@ -12,7 +12,6 @@ import numpy as np
 from msgspec import Meta
 
 from knownface.base.arrays import Floats
-from knownface.base.errors import RefusedError
 from knownface.base.messages import Text
 from knownface.door.rules import Rule
 from knownface.gallery import names
@@ -60,6 +59,7 @@ class Look(msgspec.Struct, frozen=True, array_like=True, gc=False):
     added_at: int
     origin: str
     templates: bytes
+    forced: bool = False  # a correction that was made although it matches the person, as a twin's does
 
 
 class Person(msgspec.Struct, omit_defaults=True):
@@ -121,11 +121,10 @@ class Gallery(msgspec.Struct):
 
     def get(self, who: str) -> Person | None:
         """By id or by name."""
-        wanted = names.key(who)
-        by_id = next((person for person in self.people if person.id == who), None)
-        return by_id or next((person for person in self.people if names.key(person.name) == wanted), None)
+        found = names.matching({person.id: person.name for person in self.people}, who)
+        return next((person for person in self.people if person.id in found), None)
 
     def find(self, who: str) -> Person:
         if person := self.get(who):
             return person
-        raise RefusedError(f"nobody called {who!r} is enrolled; see: knownface people list")
+        raise names.unknown(who)
