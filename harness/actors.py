@@ -1,4 +1,4 @@
-"""Simulated people in front of the camera, played from the footage's turns/ folder. They can see the prompts."""
+"""Simulated people in front of the camera, played from stills of a turning head. They can see the prompts."""
 
 import random
 from pathlib import Path
@@ -8,7 +8,9 @@ import numpy as np
 
 from knownface.base.arrays import Image
 from knownface.capture.footage import Clip
+from knownface.vision.face import Face, similarity
 from knownface.vision.models import FaceModels
+from knownface_tools.demo.faces import orl_frames
 
 _SIDES = {"left": 1, "right": -1}
 
@@ -22,6 +24,35 @@ def stills_of(folder: Path, models: FaceModels) -> dict[int, Image]:
     stills = {int(path.stem.removeprefix("pan")): cv2.imread(str(path)) for path in folder.glob("pan*.png")}
     sign = 1 if models.detector.detect(stills[30])[0].yaw > 0 else -1
     return {sign * angle: still for angle, still in stills.items()}
+
+
+def public_stills(subject: int, models: FaceModels) -> dict[int, Image]:
+    """Like `stills_of`, from an ORL subject's photos and their mirror images.
+
+    Those turn by about 20 degrees, so the outermost are drawn further round. That is enough to drive the door and
+    login without the research footage. It says nothing about how real people fare.
+    """
+    photos = orl_frames(subject, range(1, 11), each=1)
+    seen = [(models.detector.detect(frame)[0], frame) for photo in photos for frame in (photo, cv2.flip(photo, 1))]
+    stills = {}
+    for angle, yaw, further in ((0, 0.0, 0), (10, 0.08, 0), (20, 0.15, 0), (30, 0.3, 0.3), (40, 0.3, 0.55)):
+        for side in (1, -1):
+            face, frame = min(seen, key=lambda pair: abs(pair[0].yaw - side * yaw))
+            centring = similarity(1, 80 + 60j - face.centre)
+            turned = _drawn_round(frame, face, side * further)
+            stills[side * angle] = cv2.warpAffine(turned, centring, frame.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+    return stills
+
+
+def _drawn_round(frame: Image, face: Face, reach: float) -> Image:
+    """Shift each pixel sideways by its height on the relief of a head: the nose, by about `reach` eye distances."""
+    rows, columns = np.indices(frame.shape[:2], dtype=np.float32)
+    places = (columns + 1j * rows) / face.eye_px
+    head, nose = places - face.centre / face.eye_px, places - face.landmarks[2] / face.eye_px
+    relief = 0.8 * np.exp(-((head.real / 1.1) ** 2) - (head.imag / 3) ** 2) + 0.3 * np.exp(-4 * abs(nose) ** 2)
+    moved = np.maximum.accumulate(columns + face.eye_px * relief * reach, axis=1)
+    sources = np.array([np.interp(columns[0], row, columns[0]) for row in moved], np.float32)
+    return cv2.remap(frame, sources, rows, cv2.INTER_CUBIC)
 
 
 def shaken(frame: Image, chance: random.Random) -> Image:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from harness.actors import Follower, Loop, stills_of
+from harness.actors import Follower, Loop, public_stills
 from harness.commands import Cli
 from harness.mosquitto import Mosquitto
 from knownface.base.settings import Settings
@@ -89,12 +89,12 @@ def mosquitto(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def _turners(tmp_path_factory, footage, models):
-    cli = Cli(tmp_path_factory.mktemp("turners") / "home")
+def _turners(tmp_path_factory, models):
+    cli, stills = Cli(tmp_path_factory.mktemp("turners") / "home"), [public_stills(n, models) for n in (39, 26, 23)]
     cli("init", "--device-id", "test")
-    for name, person in (("Owner", "pose01"), ("Other", "pose04")):
-        cli("enroll", name, footage / "poses/enroll" / person)
-    return cli.home, [stills_of(footage / "turns" / person, models) for person in ("pose01", "pose04", "pose07")]
+    for name, own in zip(("Owner", "Other"), stills, strict=False):
+        cli("enroll", name, faces.write_clip(cli.home.parent / f"{name}.mp4", [own[angle] for angle in sorted(own)]))
+    return cli.home, stills
 
 
 @pytest.fixture
