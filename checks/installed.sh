@@ -28,6 +28,10 @@ echo "127.0.0.1 $(hostname) $(hostname -s).local" >>/etc/hosts
 useradd --create-home laptop
 install -d -o mosquitto /run/mosquitto
 install -d -o knownface /run/knownface
+
+echo "--- the first boot"
+[[ ! -e /etc/mosquitto/knownface ]]
+/opt/knownface/firmware_config/install.sh --first-boot
 mosquitto -c /etc/mosquitto/mosquitto.conf &
 
 echo "--- enroll, then upgrade"
@@ -38,7 +42,7 @@ export SYSTEMD_OFFLINE=1
 $installer | tee /tmp/installed
 fingerprints | cmp /tmp/before
 [[ -z $(find $home ! -user knownface -o -perm /077) ]]
-[[ $(/opt/knownface/venv/bin/python -c 'import numpy; print(numpy.__file__)') == /usr/lib/* ]]
+[[ -z $(type -P apt-get) || $(/opt/knownface/venv/bin/python -c 'import numpy; print(numpy.__file__)') == /usr/lib/* ]]
 systemd-analyze verify /usr/local/lib/systemd/system/knownface*.{service,timer}
 systemd-analyze security --offline=true --threshold=20 /usr/local/lib/systemd/system/knownfaced.service | tail -1
 

@@ -10,19 +10,25 @@ PREFIX=/opt/knownface
 VENV=$PREFIX/venv
 STATE=/var/lib/knownface
 UNITS=/usr/local/lib/systemd
+PYTHON=/usr/bin/python3
+LOGIN_FILE=/etc/knownface/login.toml
 
+# shellcheck source=firmware_config/installer/packages.sh
+source "$FILES/installer/packages.sh"
 # shellcheck source=firmware_config/installer/program.sh
 source "$FILES/installer/program.sh"
 # shellcheck source=firmware_config/installer/broker.sh
 source "$FILES/installer/broker.sh"
 # shellcheck source=firmware_config/installer/pi.sh
 source "$FILES/installer/pi.sh"
+# shellcheck source=firmware_config/installer/image.sh
+source "$FILES/installer/image.sh"
 
 usage() {
     cat <<END
 Usage: sudo $0 [OPTION...]
 
-Installs knownface on 64-bit Raspberry Pi OS or Debian, Bookworm or Trixie. Run it again to upgrade.
+Installs knownface on 64-bit Raspberry Pi OS, or another 64-bit Linux with systemd. Run it again to upgrade.
 
   --device-id ID        The name in MQTT topics, at the first install. By default, the host name.
   --models-from DIR     Take the two ONNX files from a folder instead of downloading them.
@@ -31,6 +37,8 @@ Installs knownface on 64-bit Raspberry Pi OS or Debian, Bookworm or Trixie. Run 
   --password-file FILE  With --broker: read the password from a file.
   --ca-file FILE        With --broker: the certificate that vouches for it.
   --no-broker           Use none. The default on a new workstation.
+  --pairing             Install nothing, and print the command that pairs a laptop.
+  --first-boot          Finish an installation that was made in an image. Its first boot runs this.
   --dry-run             List the steps, and change nothing.
   --uninstall           Remove the program. The gallery, keys and settings stay.
   --purge               With --uninstall: erase those too.
@@ -49,18 +57,14 @@ step() {
     [[ $dry_run ]] || "${@:2}"
 }
 
-# Runs a command only under a running systemd. In an image or a chroot, the next boot does the same.
-live() {
-    if [[ -d /run/systemd/system ]]; then "$@"; fi
-}
-
 choose_broker() {
     [[ -z $broker ]] || fail "give only one of --local-broker, --broker and --no-broker"
     broker=$1
 }
 
 read_options() {
-    broker='' url='' password_file='' ca_file='' device_id='' models_from='' dry_run='' uninstall='' purge=''
+    broker='' url='' password_file='' ca_file='' device_id='' models_from='' dry_run='' purge=''
+    job=install_all
     while (($#)); do
         case $1 in
             --device-id | --models-from | --broker | --password-file | --ca-file)
@@ -74,7 +78,9 @@ read_options() {
             --local-broker) choose_broker local ;;
             --no-broker) choose_broker none ;;
             --dry-run) dry_run=1 ;;
-            --uninstall) uninstall=1 ;;
+            --uninstall) job=uninstall_all ;;
+            --pairing) job=pair ;;
+            --first-boot) job=first_boot ;;
             --purge) purge=1 ;;
             -h | --help) usage && exit ;;
             *) fail "unknown option ${1%%[=:]*}; see --help" ;;
@@ -85,7 +91,7 @@ read_options() {
 
 check_options() {
     local file
-    [[ $uninstall || -z $purge ]] || fail "--purge erases the gallery, and goes only with --uninstall"
+    [[ $job == uninstall_all || -z $purge ]] || fail "--purge erases the gallery, and goes only with --uninstall"
     [[ $url || -z $password_file$ca_file ]] || fail "--password-file and --ca-file go only with --broker URL"
     [[ ${url#*://} != *:*@* ]] || fail "other users can see a password in --broker; leave it out, or use --password-file"
     [[ -z $url || $url =~ ^mqtts?://[^/]+$ ]] || fail "--broker is not mqtt[s]://[USER@]HOST[:PORT]; correct it"
@@ -99,8 +105,10 @@ check_options() {
 }
 
 check_system() {
-    [[ $(dpkg --print-architecture 2>/dev/null) =~ ^(arm64|amd64)$ ]] ||
-        fail "this is not a 64-bit Debian or Raspberry Pi OS; see the manual install in docs/install.md"
+    [[ -e $CHECKOUT/pyproject.toml ]] || fail "$CHECKOUT holds no source; run the installer in a copy of the repository"
+    # A 32-bit Raspberry Pi OS often runs on a 64-bit kernel.
+    [[ $(uname -m) =~ ^(aarch64|x86_64)$ && $(getconf LONG_BIT) == 64 ]] ||
+        fail "this is not a 64-bit Arm or x86 system; see the manual install in docs/install.md"
     ! is_pi || [[ -e $BOOT/config.txt ]] || fail "$BOOT/config.txt is missing; use Bookworm or later, with $BOOT mounted"
 }
 
@@ -116,25 +124,26 @@ read_password() {
 }
 
 install_all() {
-    local packages=(ca-certificates python3-numpy python3-venv systemd) groups=(video)
+    local packages=(alsa-utils ca-certificates python3-numpy python3-venv systemd) groups=(audio video)
     check_system
-    if [[ -z $broker ]] && { uses_local_broker || { is_pi && ! names_a_broker; }; }; then broker=local; fi
+    if [[ -z $broker ]] && { uses_local_broker || awaits_local_broker || { is_pi && ! names_a_broker; }; }; then broker=local; fi
     if [[ $broker == local ]]; then
         refuse_foreign_mosquitto
         packages+=(mosquitto openssl)
     fi
     if is_pi; then
-        packages+=(python3-gpiozero python3-lgpio python3-picamera2)
+        packages+=(python3-picamera2)
         groups+=(gpio)
     fi
+    has_apt || check_programs "$broker"
     read_password
 
-    step "Install apt packages: ${packages[*]}" install_packages "${packages[@]}"
+    if has_apt; then step "Install apt packages: ${packages[*]}" install_packages "${packages[@]}"; fi
     step "Install knownface in $VENV" install_environment
     step "Put the models in $PREFIX/models" install_models "$models_from"
     step "Make the user knownface, and its home $STATE" install_home "$device_id" "${groups[@]}"
     case $broker in
-        local) step "Set up Mosquitto on port 8883, with its files in $BROKER_FILES" install_local_broker ;;
+        local) step "Set up Mosquitto on port 8883, with its files in $BROKER_FILES" start_local_broker ;;
         existing) step "Join the broker $url" set_broker "$url" "$ca_file" <<<"$password" ;;
         none) step "Use no broker" set_broker "" "" </dev/null ;;
     esac
@@ -143,15 +152,33 @@ install_all() {
         step "Install $UDEV_RULES" install_udev_rules
     fi
     step "Link the commands into /usr/local/bin, and put the units in $UNITS" install_commands_and_units
-    step "Start the daemon" start_services
-    [[ -z $dry_run ]] || return 0
-    printf '\nknownface is installed. Check it with: sudo knownface doctor\n'
-    print_pairing
+    if [[ -e $LOGIN_FILE ]]; then step "Bring face login's lines in PAM up to date" renew_login; fi
+    if is_booted; then
+        step "Start the daemon" start_services
+        [[ $dry_run ]] || { printf '\nknownface is installed. Check it with: sudo knownface doctor\n' && print_pairing; }
+    else
+        step "Leave whatever needs the host's name to the first boot" await_first_boot "$broker"
+        [[ $dry_run ]] || print_first_boot "$broker"
+    fi
+}
+
+pair() {
+    [[ -e $VENV ]] || fail "knownface is not installed; run this without --pairing"
+    [[ ! -e $FIRST_BOOT ]] || fail "this image has not had its first boot; start it, and run this there"
+    [[ $(setting mqtt.broker) ]] || fail "there is no broker to pair through; run this with --local-broker or --broker URL"
+    step "Make a pairing code" print_pairing
+}
+
+first_boot() {
+    [[ -e $FIRST_BOOT ]] || fail "this installation is finished already; run this without --first-boot"
+    step "Name this device" name_device
+    if awaits_local_broker; then step "Make the broker's certificates and passwords" install_local_broker; fi
+    step "Note that this is done" end_first_boot
 }
 
 uninstall_all() {
     # First, so that no PAM stack is left calling a helper that has gone.
-    if [[ -e /etc/knownface/login.toml && -e $VENV/bin/knownface ]]; then
+    if [[ -e $LOGIN_FILE && -e $VENV/bin/knownface ]]; then
         step "Turn face login off" "$VENV/bin/knownface" login disable --all
     fi
     step "Remove the units, the commands and $PREFIX" remove_program
@@ -171,5 +198,5 @@ doing='Check this computer'
 trap '((BASH_SUBSHELL)) || fail "stopped at: $doing; fix the cause above, and run this again"' ERR
 read_options "$@"
 check_options
-if [[ $uninstall ]]; then uninstall_all; else install_all; fi
+"$job"
 [[ -z $dry_run ]] || echo "Dry run: nothing was changed."

@@ -39,10 +39,15 @@ install_local_broker() {
     "$FILES/mosquitto/credentials.sh" "$BROKER_FILES" "$device" companion homeassistant
     install --compare --backup=numbered -o mosquitto -g mosquitto -m 0600 "$FILES/mosquitto/acl" "$BROKER_FILES/"
     chown mosquitto: "$BROKER_FILES"/{server.key,passwords}
-    install --compare --backup=numbered -m 0644 "$FILES/mosquitto/knownface.conf" "$BROKER_CONFIG"
+    install -D --compare --backup=numbered -m 0644 "$FILES/mosquitto/knownface.conf" "$BROKER_CONFIG"
     set_broker "mqtts://$device@${LOCAL_URL#*//}" "$BROKER_FILES/ca.crt" <"$BROKER_FILES/private/$device.password"
+}
+
+start_local_broker() {
     systemctl --quiet enable mosquitto.service
-    live systemctl restart mosquitto.service
+    is_booted || return 0
+    install_local_broker
+    systemctl restart mosquitto.service
 }
 
 remove_local_broker() {
@@ -51,17 +56,18 @@ remove_local_broker() {
 }
 
 print_pairing() {
-    local url code
+    local url code host
+    host=$(uname -n | cut -d. -f1).local
     url=$(setting mqtt.broker)
     [[ $url ]] || return 0
     if uses_local_broker; then
-        url=mqtts://companion@$(hostname -s).local
+        url=mqtts://companion@$host
     else
         [[ $url == *://* ]] || url=mqtt://$url
         url=$(sed -E "s#//(.*@)?#//$([[ -z $(setting mqtt.username) && $url != *@* ]] || echo companion@)#" <<<"$url")
-        url=${url/localhost/$(hostname -s).local}
+        url=${url/localhost/$host}
     fi
-    if code=$(live "$VENV/bin/knownface" pairing-code --role admin) && [[ $code ]]; then
+    if code=$("$VENV/bin/knownface" pairing-code --role admin); then
         printf '\nOn your laptop, within ten minutes:\n'
     else
         code=CODE

@@ -40,9 +40,10 @@ sign() {
 
 names() {
     local host address
-    host=$(hostname -s)
+    host=$(uname -n | cut -d. -f1)
     printf 'DNS:%s,' localhost "$host" "$host.local"
-    for address in $(hostname -I); do printf 'IP:%s,' "$address"; done
+    # Not every system's hostname has -I. Pairing through an address that is not named here works too.
+    for address in $(hostname -I 2>/dev/null); do printf 'IP:%s,' "$address"; done
     echo IP:127.0.0.1,IP:::1
 }
 

@@ -12,6 +12,7 @@ import msgspec
 import pytest
 
 from harness.commands import BIN, need
+from harness.originals import originals
 from knownface.base.settings import Settings, validate
 from knownface.commands.accounts import LOGIN_FILE
 from knownface_tools.login import pam_stack
@@ -25,12 +26,16 @@ def run(*command, **options):
     return subprocess.run(command, capture_output=True, text=True, **options)
 
 
+def in_checkout(unit):
+    return unit.replace("/opt/knownface/venv/bin", str(BIN)).replace("/opt/knownface/firmware_config", str(FILES))
+
+
 @pytest.mark.parametrize("folder", ["", "user"])
 def test_the_units_verify(tmp_path, folder):
     units = shutil.copytree(ROOT / "systemd" / folder, tmp_path / "units")
     files = sorted([*units.glob("*.service"), *units.glob("*.timer")])
     for file in files:
-        file.write_text(file.read_text().replace("/opt/knownface/venv/bin", str(BIN)))
+        file.write_text(in_checkout(file.read_text()))
     scope = "--user" if folder else "--system"
     environment = os.environ | {"XDG_RUNTIME_DIR": str(tmp_path)}
     result = run(need("systemd-analyze", "systemd"), "verify", scope, *files, env=environment)
@@ -46,12 +51,12 @@ def test_a_service_scores_two_or_lower(unit):
 
 def test_each_unit_starts_a_command_that_exists(cli):
     for unit in (ROOT / "systemd").rglob("*.service"):
-        program, *arguments = re.search(r"^ExecStart=/opt/knownface/venv/bin/(.*)", unit.read_text(), re.M)[1].split()
-        assert run(BIN / program, *arguments, "--help").returncode == 0, unit
+        command = re.search(r"^ExecStart=(.*)", in_checkout(unit.read_text()), re.M)[1].split()
+        assert run(*command, "--help").returncode == 0, unit
 
 
 def test_the_scripts_pass_shellcheck():
-    result = run(need("shellcheck"), "-x", *FILES.rglob("*.sh"), *ROOT.glob("checks/*.sh"), cwd=ROOT)
+    result = run(need("shellcheck"), "-x", *FILES.rglob("*.sh"), *ROOT.glob("checks/**/*.sh"), cwd=ROOT)
     assert result.returncode == 0, result.stdout
 
 
@@ -69,9 +74,11 @@ def test_the_pam_example_has_the_lines_that_enable_inserts(monkeypatch):
 
 @pytest.fixture
 def dry_run(tmp_path):
-    """Only programs that read are on the path, so a step that ran would fail."""
-    for program in ("cat", "dirname", "dpkg", "grep", "realpath"):
+    """Programs that write are on the path only in name, so a step that ran would fail."""
+    for program in ("cat", "dirname", "getconf", "grep", "realpath", "uname"):
         (tmp_path / program).symlink_to(need(program))
+    for program in ("apt-get", "dpkg-query", "groupadd", "systemctl", "useradd", "usermod"):
+        (tmp_path / program).symlink_to(need("false"))
     return lambda *options: run(FILES / "install.sh", "--dry-run", *options, env={"PATH": str(tmp_path)})
 
 
@@ -88,6 +95,41 @@ def test_a_dry_run_lists_its_steps(dry_run, options, step):
     result = dry_run(*options.split())
     assert (result.returncode, result.stderr) == (0, "")
     assert step in result.stdout and result.stdout.endswith("nothing was changed.\n")
+
+
+def test_without_apt_it_names_the_programs_that_are_missing(dry_run, tmp_path):
+    for program in ("apt-get", "usermod"):
+        (tmp_path / program).unlink()
+    result = dry_run("--local-broker")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert re.fullmatch(
+        r"error: this system lacks .*usermod, mosquitto, mosquitto_passwd, openssl; .*\n", result.stderr
+    )
+
+
+def test_the_door_does_not_wait_for_the_network():
+    for unit in (ROOT / "systemd").glob("knownfaced*.service"):
+        assert not re.search(r"^After=.*(mosquitto|network)", unit.read_text(), re.M)
+
+
+def test_an_image_is_named_once_at_its_first_boot(cli):
+    cli.configure("[camera]\nzoom = 2.0\n")
+    settings = cli.open().settings
+    for _ in range(2):
+        environment = os.environ | {"KNOWNFACE_HOME": str(cli.home)}
+        assert run(sys.executable, FILES / "installer" / "name_device.py", env=environment).returncode == 0
+        assert cli.open().config.read_text() == f'device_id = "{settings.device_id}"\n[camera]\nzoom = 2.0\n'
+
+
+def test_models_are_converted_again_with_no_network(cli, tmp_path):
+    folder = tmp_path / "models"
+    cli.env = {"KNOWNFACE_MODELS": str(folder), "HF_ENDPOINT": (tmp_path / "no-hub").as_uri()}
+    cli("models", "pull", "--from", originals())
+    converted = {path: path.read_bytes() for path in folder.glob("*.tflite")}
+    for path in converted:
+        path.write_bytes(b"from an older converter")
+    cli("models", "pull")
+    assert converted and all(path.read_bytes() == data for path, data in converted.items())
 
 
 @pytest.mark.parametrize(

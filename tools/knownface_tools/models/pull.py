@@ -4,6 +4,7 @@ import hashlib
 import http.client
 import os
 import urllib.request
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,8 +40,12 @@ SFACE = Original(
 
 
 def pull(target: Path, source: Path | None = None) -> None:
-    """Nothing is written until both originals have passed their checks."""
-    detector, encoder = (read_layers(_fetch(original, source)) for original in (YUNET, SFACE))
+    """Convert the models into `target`, once both originals have passed their checks.
+
+    The originals are kept there too, so that a later converter can run with no network.
+    """
+    originals = {model.file: _obtain(model, source, target) for model in (YUNET, SFACE)}
+    detector, encoder = map(read_layers, originals.values())
     heads = [[f"{head}_{stride}" for head in ("cls", "obj", "bbox", "kps")] for stride in yunet.STRIDES]
     jobs = [(name, detector, size, heads) for name, size in yunet.INPUT_SIZES.items()]
     jobs.append((sface.MODEL, encoder, (sface.SIDE_PX, sface.SIDE_PX), [["fc1"]]))
@@ -49,6 +54,8 @@ def pull(target: Path, source: Path | None = None) -> None:
     except OSError as error:
         raise ModelError(f"cannot make {target}: {error.strerror}; use sudo, or set KNOWNFACE_MODELS") from None
     with locked(target):
+        for name, data in originals.items():
+            write_atomically(target / name, data, mode=0o644)
         for name, layers, size, outputs in tqdm(jobs, "converting", unit="model", disable=None, leave=False):
             write_atomically(target / name, _convert(layers, size, outputs), mode=0o644)
 
@@ -58,6 +65,13 @@ def _convert(layers: list[Layer], size: tuple[int, int], outputs: list[list[str]
     for layer in layers:
         writer.add(layer)
     return writer.finish(outputs)
+
+
+def _obtain(original: Original, source: Path | None, target: Path) -> bytes:
+    if not source:
+        with suppress(ModelError):
+            return _fetch(original, target)
+    return _fetch(original, source)
 
 
 def _fetch(original: Original, source: Path | None) -> bytes:
