@@ -10,11 +10,11 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 
+from knownface.base.address import Address
 from knownface.base.errors import KnownfaceError, SettingsError
 from knownface.base.files import locked, write_atomically
 from knownface.base.home import Home
 from knownface.base.settings import MqttSettings
-from knownface.mqtt.address import Address
 from knownface.mqtt.broker import tls_context
 
 _HEADING = re.compile(r"^[ \t]*\[[ \t]*mqtt[ \t]*\].*\n", re.MULTILINE)

@@ -10,11 +10,11 @@ import pytest
 
 from harness.commands import need, until
 from harness.mosquitto import Listener, Mosquitto
+from knownface.base.address import Address
 from knownface.base.errors import UnreachableError
 from knownface.base.settings import MqttSettings
 from knownface.client.pairing import broker_certificate
 from knownface.keys.envelope import MAX_BYTES
-from knownface.mqtt.address import Address
 from knownface.mqtt.broker import tls_context
 
 FILES = Path(__file__).parents[2] / "firmware_config" / "mosquitto"
@@ -50,7 +50,7 @@ def broker(tmp_path):
 
 
 def test_each_user_writes_and_reads_only_its_own_topics(broker):
-    events = {"knownface/door/event", "knownface/door/state"}
+    events = {"knownface/door/event", "knownface/door/state", "knownface/door/seen/person"}
     outgoing = {*events, "knownface/door/out/key/answer"}
     incoming = {"knownface/door/in/command", "knownface/door/in/record/key/person"}
     discovery, birth = "homeassistant/device/door/config", "homeassistant/status"
