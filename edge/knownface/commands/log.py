@@ -1,39 +1,82 @@
-"""The request that reads the audit log."""
+"""The request that reads the audit log, a page at a time."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta
 
-from knownface.audit.journal import journal_file
+from knownface.audit.database import AuditLog
+from knownface.audit.entries import Entry
+from knownface.base.messages import Text
 from knownface.base.times import when
 from knownface.commands.request import Context, Request
 from knownface.gallery.records import Gallery
 from knownface.gallery.store import Store
 
+_PAGE_ENTRIES = 3000
+_PAGE_BYTES = 700_000  # a message may have 1 MiB
 
-class LogEntry(msgspec.Struct, frozen=True):
+_Number = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+
+
+class LogEntry(msgspec.Struct, frozen=True, gc=False):
     time: str
     what: str
     person: str | None
     detail: str
     name: str | None
+    by: str | None
+    reason: str | None
+    nearest: str | None  # a name
+    distance: float | None
 
 
 class Log(msgspec.Struct, frozen=True):
-    entries: list[LogEntry]
+    entries: list[LogEntry]  # oldest first
+    before: int | None  # what to ask with for older entries, if there are any
 
 
 class ReadLog(Request[Log], frozen=True):
+    """The latest entries that pass every filter: `count` of them, or as many as fit in a reply."""
+
     count: Annotated[int, Meta(ge=1)] = 50
+    since: _Number | None = None  # Unix time
+    until: _Number | None = None  # the first second that is left out
+    who: Text | None = None  # a name, or an id, which may be a removed person's
+    what: Annotated[list[Text], Meta(max_length=32)] = msgspec.field(default_factory=list)
+    before: _Number | None = None
 
     def run(self, context: Context) -> Log:
-        return Log(log_entries(context.store, context.store.read())[-self.count :])
+        log, gallery = AuditLog(context.store.home.folder), context.store.read()
+        person = self.who if self.who is None or self.who in gallery.removed else gallery.find(self.who).id
+        count = min(self.count, _PAGE_ENTRIES)
+        found = log.latest(
+            count + 1, before=self.before, since=self.since, until=self.until, person=person, what=self.what
+        )
+        page = _named([entry for _, entry in found[:count]], gallery)
+        while len(msgspec.msgpack.encode(page)) > _PAGE_BYTES:
+            del page[len(page) * 2 // 3 :]
+        return Log(page[::-1], found[len(page) - 1][0] if len(found) > len(page) else None)
 
 
 def log_entries(store: Store, gallery: Gallery) -> list[LogEntry]:
+    return _named([entry for _, entry in AuditLog(store.home.folder).latest(_PAGE_ENTRIES)], gallery)[::-1]
+
+
+def _named(entries: Sequence[Entry], gallery: Gallery) -> list[LogEntry]:
     names = {None: None} | {person.id: person.name for person in gallery.people}
     return [
-        LogEntry(when(entry.time), entry.what, entry.person, entry.detail, names.get(entry.person, "(removed)"))
-        for entry in journal_file(store.home.folder).read().entries
+        LogEntry(
+            when(entry.time),
+            entry.what,
+            entry.person,
+            entry.detail,
+            names.get(entry.person, "(removed)"),
+            entry.by,
+            entry.reason,
+            names.get(entry.nearest, "(removed)"),
+            entry.distance,
+        )
+        for entry in entries
     ]

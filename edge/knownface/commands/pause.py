@@ -1,12 +1,39 @@
-"""The request that lets go of the camera."""
+"""The request that lets go of the camera, and the file that keeps it so across a restart."""
 
+import threading
+import time
+from pathlib import Path
 from typing import Annotated
 
+import msgspec
 from msgspec import Meta
 
-from knownface.base.errors import RefusedError
+from knownface.audit.entries import Entry
+from knownface.base.errors import RefusedError, StorageError
+from knownface.base.files import Record
 from knownface.base.messages import Caller
+from knownface.commands.handle import LoopState
 from knownface.commands.request import Context, Done, Request
+
+_one_at_a_time = threading.Lock()
+
+
+class _Saved(msgspec.Struct):
+    began: float = 0.0  # Unix time
+    seconds: float = 0.0
+
+
+def _file(folder: Path) -> Record[_Saved]:
+    return Record(folder / "pause.bin", _Saved, 2)
+
+
+def pause_left_s(folder: Path) -> float:
+    """What remains of the last pause. A clock that has gone back cannot make that more than was asked for."""
+    try:
+        saved = _file(folder).read()
+    except StorageError:  # it is no reason to keep a door shut
+        return 0.0
+    return max(0.0, saved.seconds - max(0.0, time.time() - saved.began))
 
 
 class Pause(Request[Done], frozen=True):
@@ -20,5 +47,16 @@ class Pause(Request[Done], frozen=True):
         super().authorise(caller)
 
     def run(self, context: Context) -> Done:
-        context.daemon.send(lambda loop: setattr(loop, "paused_until", loop.t + self.seconds))
+        what, detail = ("pause", f"for {self.seconds / 60:g} minutes") if self.seconds else ("resume", "")
+
+        def pause(loop: LoopState) -> None:
+            loop.paused_until = loop.t + self.seconds
+            loop.audit.record(Entry(what, detail=detail, by=context.caller.name))
+
+        with _one_at_a_time:
+            context.daemon.send(pause)
+            try:
+                _file(context.store.home.folder).write(_Saved(time.time(), self.seconds))
+            except StorageError as error:
+                raise StorageError(f"{what}d, but a restart would undo that: {error}") from None
         return Done()

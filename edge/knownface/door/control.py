@@ -5,12 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+from knownface.audit.entries import Audit, Entry
 from knownface.base.arrays import Image
 from knownface.base.events import Event
 from knownface.base.settings import Settings
 from knownface.door.clock import trusted_now
-from knownface.door.door import Audit, Door
+from knownface.door.door import Door
 from knownface.door.pins import Button, Leds, Relay
+from knownface.door.reasons import WORDS
 from knownface.door.rules import Rule
 from knownface.proof.cooldown import Cooldown
 from knownface.proof.prover import ARRIVAL_S, ProofRequest, Prover
@@ -50,39 +52,80 @@ class AccessControl:
         pipeline: Pipeline,
         cooldown: Cooldown,
         parts: DoorParts | None = None,
-        audit: Audit = lambda *_: None,
+        audit: Audit = lambda _: None,
         chance: random.Random | None = None,
     ) -> None:
         parts = parts or DoorParts()
         self.pipeline = pipeline
         self.prover = Prover(pipeline, cooldown, chance)
-        self.door = Door(parts.relay, parts.button, settings.proof, parts.now, audit) if parts.relay else None
         self._settings = settings
         self._audit = audit
-        self._show: Callable[[str | None], None] = parts.leds.show if parts.leds else lambda _: None
+        self._leds = parts.leds
+        self._unannounced: list[Event] = []
+        relay, button = parts.relay, parts.button
+        self.door = Door(relay, button, settings.proof, parts.now, self._can_prompt) if relay else None
 
     def step(self, frame: Image | None, t: float) -> list[Event]:
-        events = self.pipeline.expire(t) if frame is None else self.pipeline.step(frame, t)
-        for event in events:
+        events, self._unannounced = self._unannounced, []
+        for event in self.pipeline.expire(t) if frame is None else self.pipeline.step(frame, t):
+            events.append(event)
             if event.type == "arrived" and event.person and self._asks_everyone:
                 self.prover.ask(ProofRequest(event.person, self._settings.proof, t + ARRIVAL_S, track=event.track))
             elif event.type == "stranger" and self.door:
-                self._audit("denied", None, "a stranger")
+                events.append(self._turn_away(event.track))
         if self.door:
-            self.door.step(self.pipeline.tracks, self.prover, t)
+            events += self._logged(self.door.ask(self.pipeline.tracks, self.prover, t))
         events += self.prover.step(frame, t)
+        if self.door:
+            events += self._logged(self.door.decide(self.pipeline.tracks, self.prover, t))
         self._show(self.prover.cue)
         return events
 
     def use(self, recogniser: Recogniser, rules: dict[str, Rule], t: float) -> list[Event]:
         if self.door:
-            self.door.use(rules)
+            self.door.rules = rules
         return self.pipeline.use(recogniser, t)
+
+    def open_door(self, by: str) -> None:
+        """On an administrator's word, with no face. Raises PinError."""
+        assert self.door, "the settings allow remote_open only with a relay"
+        self.door.relay.pulse()
+        self._audit(Entry("opened", detail="on request", by=by, reason="remote"))
+        self._unannounced.append(Event("opened", 0, reason="remote"))
+
+    def forgive(self, person: str) -> None:
+        """End a person's wait after failed or missed challenges."""
+        self.prover.forgive(person)
+        if self.door:
+            self.door.ask_again(person)
 
     def make_safe(self) -> None:
         self._show(None)
         if self.door:
             self.door.relay.off()
+
+    def _logged(self, decisions: list[Event]) -> list[Event]:
+        for event in decisions:
+            self._audit(Entry(event.type, event.person, event.text or event.proof or "", reason=event.reason))
+        return decisions
+
+    def _turn_away(self, track_id: int) -> Event:
+        """Who was nearest goes into the log alone: on the broker, it would help a stranger to find a likeness."""
+        recogniser, words = self.pipeline.recogniser, WORDS["stranger"]
+        seen = (track.evidence for track in self.pipeline.tracks if track.id == track_id and track.evidence.recent)
+        match = next((recogniser.nearest(evidence.probe(), range(len(recogniser.people))) for evidence in seen), None)
+        nearest, distance = (match.person.id, round(match.distance, 3)) if match else (None, None)
+        self._audit(Entry("denied", detail=words, reason="stranger", nearest=nearest, distance=distance))
+        return Event("denied", track_id, reason="stranger", text=words)
+
+    def _show(self, cue: str | None) -> None:
+        if self._leds:
+            self._leds.show(cue)
+
+    def _can_prompt(self) -> bool:
+        prompts = self._settings.prompts
+        elsewhere = self._settings.proof == "turn" or prompts.screen or bool(prompts.sound)
+        return elsewhere or not (self._leds and self._leds.fault)
 
     @property
     def _asks_everyone(self) -> bool:

@@ -1,10 +1,13 @@
-"""Why the door stayed shut: a code for programs, and its words for people."""
+"""Why the door stayed shut, and where a visitor stands: a code for programs, and its words for people."""
 
 from typing import Literal
 
+import msgspec
+
 Reason = Literal[
-    "stranger", "no_rule", "not_started", "expired", "out_of_hours", "clock_not_set", "locked_out", "no_proof"
+    "stranger", "no_rule", "not_started", "expired", "out_of_hours", "clock_not_set", "locked_out", "no_proof", "fault"
 ]
+Stage = Literal[Reason, "press_button", "proving", "opened"]
 
 WORDS: dict[Reason, str] = {
     "stranger": "a stranger",
@@ -15,4 +18,14 @@ WORDS: dict[Reason, str] = {
     "clock_not_set": "the clock is not set",
     "locked_out": "too many failed tries",
     "no_proof": "no proof",
+    "fault": "the relay or the prompts do not work",
 }
+
+
+class Standing(msgspec.Struct, frozen=True):
+    """The door's decision about someone who is here, for as long as it holds."""
+
+    track: int
+    person: str
+    stage: Stage
+    retry_s: int | None = None  # until they are asked again, when that is all that they wait for
