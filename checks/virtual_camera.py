@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import libcamera
@@ -21,6 +22,7 @@ from knownface.base.settings import CameraSettings
 from knownface.capture.camera import open_camera
 from knownface.capture.footage import Clip
 from knownface.capture.picamera import PiCamera, is_attached
+from knownface.capture.picture import MIDDLE, Picture
 from knownface.capture.source import open_source
 from knownface.gallery.store import Store
 from knownface.tracking.pipeline import Pipeline
@@ -47,9 +49,28 @@ def names_seen() -> list[str | None]:
     pipeline = Pipeline(open_models(home.settings), Store(home).recogniser())
     end = time.monotonic() + 5
     with closing(open_source(CameraSettings())) as source:
-        frames = (source.read(1.0) for _ in iter(lambda: time.monotonic() < end, False))
-        events = [event for frame in frames if frame is not None for event in pipeline.step(frame, time.monotonic())]
+        pictures = (source.next_picture(1.0) for _ in iter(lambda: time.monotonic() < end, False))
+        events = [event for picture in pictures if picture for event in pipeline.step(picture, time.monotonic())]
     return [event.name for event in events if event.type in ("arrived", "stranger")]
+
+
+def check_two_streams(seen: SimpleNamespace) -> None:
+    seen.allocated.clear()
+    with closing(PiCamera(PI)) as camera:
+        asked = seen.asked[-1]
+        assert asked["sensor"]["output_size"] == (1640, 1232)
+        assert (asked["lores"]["size"], asked["main"]["size"]) == ((160, 120), (960, 722))
+        assert len(seen.allocated) == 2 * asked["buffer_count"], "listing the sensor's modes allocated buffers"
+        seen.read.clear()
+        hoarded = [Picture(camera.read()) for _ in range(20)]  # more than there are buffers
+        assert {picture.frame.shape for picture in hoarded} == {(120, 160, 3)} and set(seen.read) == {"lores"}
+        picture = Picture(camera.read())
+        for _ in range(20):  # while the reader is slow
+            camera.read()
+        windows = [picture.window(MIDDLE, zoom).frame for zoom in (2, 6)]
+        assert seen.read.count("main") == 1
+        assert cv2.absdiff(cv2.resize(windows[0], (80, 60)), picture.frame[30:90, 40:120]).mean() < 8
+    assert hoarded[0].window(MIDDLE, 6).frame.shape == (120, 160, 3)
 
 
 def check_busy_camera() -> None:
@@ -67,7 +88,7 @@ def check_stall_and_reopening() -> None:
     before = descriptors()
     for _ in range(20):
         with closing(open_camera(PI)) as again:
-            assert again.read().shape == (120, 160, 3)
+            assert Picture(again.read()).frame.shape == (120, 160, 3)
     assert descriptors() <= before + 2, (before, descriptors())
 
 
@@ -86,11 +107,12 @@ def main(clip: Path, name: str, jpegs: Path) -> None:
     for number, (_, picture) in enumerate(Clip(clip).pictures()):
         cv2.imwrite(str(jpegs / f"{number:04}.jpg"), picture)
     virtual_sensor.attach(jpegs)
-    asked = virtual_sensor.patch_picamera2()
+    seen = virtual_sensor.patch_picamera2()
 
     assert set(names_seen()) == {name}
-    assert asked[-1]["sensor"]["output_size"] == (1640, 1232) and asked[-1]["main"]["size"] == (160, 120)
-    print(f"found the camera, asked for its full field of view, and recognised {name}")
+    print(f"found the camera, and recognised {name}")
+    check_two_streams(seen)
+    print("both streams see the whole sensor, and the large one is read only for a window")
 
     check_busy_camera()
     check_stall_and_reopening()

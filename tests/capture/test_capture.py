@@ -1,5 +1,6 @@
 import subprocess
 import threading
+import time
 from contextlib import closing
 
 import cv2
@@ -14,6 +15,7 @@ from knownface.base.settings import CameraSettings
 from knownface.capture import live
 from knownface.capture.footage import Clip
 from knownface.capture.frame import fit
+from knownface.capture.picture import Pixels
 from knownface.capture.webcam import Webcam, find_webcam
 
 
@@ -92,6 +94,8 @@ def test_a_by_id_link_follows_a_renumbered_webcam(tmp_path, monkeypatch):
 class Counting:
     """A camera whose frames are numbered, and come only when allowed."""
 
+    stall_s = 2.0
+
     def __init__(self):
         self.allowed, self.count, self.opened, self.fault = threading.Semaphore(0), 0, 0, None
 
@@ -106,7 +110,7 @@ class Counting:
         if self.fault:
             raise self.fault
         self.count += 1
-        return np.full((120, 160, 3), self.count, np.uint8)
+        return Pixels.of(np.full((120, 160, 3), self.count, np.uint8))
 
     def close(self):
         self.opened -= 1
@@ -114,7 +118,7 @@ class Counting:
 
 def state_of(source):
     try:
-        return "ok" if source.read(0.01) is not None else None
+        return "ok" if source.next_picture(0.01) is not None else None
     except CameraError as error:
         return error.state
 
@@ -123,7 +127,7 @@ def state_of(source):
 def camera():
     camera = Counting()
     with closing(live.LiveSource(CameraSettings(), camera.open)) as camera.source:
-        assert camera.source.read(0) is None
+        assert camera.source.next_picture(0) is None
         yield camera
         camera.source.release()
         camera.allowed.release()
@@ -132,7 +136,7 @@ def camera():
 def test_a_slow_reader_gets_the_newest_frame_and_no_backlog(camera):
     camera.allowed.release(51)
     until(lambda: camera.count == 51)
-    assert camera.source.read(5)[0, 0, 0] >= 50
+    assert camera.source.next_picture(5).frame[0, 0, 0] >= 50
 
 
 def test_an_unplugged_camera_is_a_named_state_that_heals(camera):
@@ -165,3 +169,15 @@ def test_a_released_camera_is_closed_for_other_programs(camera):
     camera.source.release()
     camera.allowed.release()
     assert until(lambda: camera.opened == 0)
+
+
+def test_a_new_aim_applies_to_the_next_picture_and_a_new_zoom_reopens_the_camera():
+    opened, camera = [], Counting()
+    camera.allowed.acquire = lambda: time.sleep(0.005)
+    with closing(live.LiveSource(CameraSettings(), lambda s: opened.append(s.zoom) or camera.open(s))) as source:
+        until(lambda: source.next_picture(1))
+        source.aim(CameraSettings(rotation=90))
+        assert source.next_picture(5).camera.rotation == 90 and opened == [1]
+        source.aim(CameraSettings(zoom=2))
+        assert source.next_picture(5).detail == 0.5
+        until(lambda: opened == [1, 2])

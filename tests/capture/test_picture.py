@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from knownface.base.settings import CameraSettings
 from knownface.capture.picture import Picture, Pixels
 
-cameras = st.builds(CameraSettings, rotation=st.sampled_from([0, 90, 180, 270]), zoom=st.floats(1, 2))
+cameras = st.builds(
+    CameraSettings, rotation=st.sampled_from([0, 90, 180, 270]), zoom=st.floats(1, 2), mirrored=st.booleans()
+)
 
 
 def spot(frame):
@@ -45,3 +47,12 @@ def test_only_as_much_is_decoded_as_is_asked_for():
     assert picture.frame is picture.frame and shares == [1 / 8]
     picture.window(0j, 4)
     assert shares == [1 / 8, 1 / 2]
+
+
+@given(st.sampled_from([0, 90, 180, 270]))
+def test_a_mirrored_camera_gives_what_a_plain_one_would_so_left_stays_left(rotation):
+    scene = np.random.default_rng(0).integers(0, 256, (480, 640, 3), np.uint8)
+    mounted = np.ascontiguousarray(np.rot90(scene[:, ::-1], rotation // 90))
+    plain, mirrored = Picture(scene), Picture(mounted, CameraSettings(rotation=rotation, mirrored=True))
+    assert np.array_equal(mirrored.frame, plain.frame)
+    assert np.array_equal(mirrored.window(30 + 40j, 4).frame, plain.window(30 + 40j, 4).frame)

@@ -124,8 +124,8 @@ class Doctor:
             yield np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR))
         with closing(open_source(self._home.settings.camera)) as source:
             while not source.ended:
-                if (frame := source.read(0.25)) is not None:
-                    yield frame
+                if picture := source.next_picture(0.25):
+                    yield picture.frame
 
     def _permissions(self) -> Iterator[Finding]:
         folder = self._home.folder

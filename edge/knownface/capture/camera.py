@@ -5,14 +5,17 @@ import sys
 from pathlib import Path
 from typing import Protocol
 
-from knownface.base.arrays import Image
 from knownface.base.errors import CameraError
 from knownface.base.settings import CameraSettings
-from knownface.capture.webcam import Stream, Webcam, find_webcam
+from knownface.capture.picture import Pixels
+from knownface.capture.stream import open_stream
+from knownface.capture.webcam import Webcam, find_webcam
 
 
 class Camera(Protocol):
-    def read(self) -> Image:
+    stall_s: float  # a gap between pictures that counts as a fault
+
+    def read(self) -> Pixels:
         """The next picture. Raises CameraError instead of waiting for ever."""
 
     def skip(self) -> None:
@@ -26,12 +29,12 @@ def is_live(source: str) -> bool:
 
 
 def open_camera(settings: CameraSettings) -> Camera:
-    source = settings.source or _find_camera()
+    source = settings.sources[0] or _find_camera()
     if source == "picamera":
         from knownface.capture.picamera import PiCamera
 
         return PiCamera(settings)
-    return Stream(source) if "://" in source else Webcam(source, settings.zoom)
+    return open_stream(source, settings.zoom) if "://" in source else Webcam(source, settings.zoom)
 
 
 def _find_camera() -> str:

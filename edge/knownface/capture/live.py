@@ -5,15 +5,14 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from knownface.base.arrays import Image
 from knownface.base.errors import CameraError
 from knownface.base.settings import CameraSettings
 from knownface.capture.camera import Camera, open_camera
 from knownface.capture.frame import FPS
-from knownface.capture.picture import Picture
+from knownface.capture.picture import Picture, Pixels
 
 _RETRY_S = 1.0
-_STALL_S = 2.0
+_CLOSE_S = 2.0
 _OPEN_S = 15.0
 
 
@@ -24,35 +23,31 @@ class LiveSource:
         self._settings = settings
         self._opener = opener
         self._changed = threading.Condition()
-        self._picture: Image | None = None
+        self._pixels: Pixels | None = None
         self._fault: CameraError | None = None
         self._wanted = self._closed = self._in_driver = False
         self._heard_at = self._deadline = self._rest_until = time.monotonic()
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
         self._thread.start()
 
-    def read(self, timeout_s: float, rest_s: float = 0.0) -> Image | None:
-        picture = self.next_picture(timeout_s, rest_s)
-        return picture.frame if picture else None
-
     def aim(self, settings: CameraSettings) -> None:
         self._settings = settings
 
     def next_picture(self, timeout_s: float, rest_s: float = 0.0) -> Picture | None:
-        """The newest frame, or None if it is not due yet. Raises CameraError for as long as a fault lasts."""
+        """The newest picture, or None if it is not due yet. Raises CameraError for as long as a fault lasts."""
         with self._changed:
             if not self._wanted:
-                self._wanted, self._fault, self._picture = True, None, None
+                self._wanted, self._fault, self._pixels = True, None, None
                 self._deadline = time.monotonic() + _OPEN_S
                 self._changed.notify_all()
             if rest_s:
                 # Less a frame, as the camera's thread chooses what to do with one before it arrives.
-                self._rest_until, self._picture = time.monotonic() + rest_s - 1 / FPS, None
-            self._changed.wait_for(lambda: self._picture is not None, timeout_s)
-            picture, self._picture = self._picture, None
+                self._rest_until, self._pixels = time.monotonic() + rest_s - 1 / FPS, None
+            self._changed.wait_for(lambda: self._pixels is not None, timeout_s)
+            pixels, self._pixels = self._pixels, None
             fault = self._fault
-        if picture is not None:
-            return Picture(picture, self._settings)
+        if pixels is not None:
+            return Picture(pixels, self._settings)
         if fault:
             raise CameraError(fault.state, str(fault))  # a fresh one, as a traceback grows with every raise
         if time.monotonic() > self._deadline:
@@ -72,7 +67,7 @@ class LiveSource:
         with self._changed:
             self._closed, self._wanted = True, False
             self._changed.notify_all()
-        self._thread.join(_STALL_S)
+        self._thread.join(_CLOSE_S)
 
     def _heard(self, next_within_s: float) -> None:
         self._heard_at = time.monotonic()
@@ -97,12 +92,17 @@ class LiveSource:
             self._in_driver = False
 
     def _capture(self) -> None:
-        with closing(self._opener(self._settings)) as camera:
+        opened_as = self._settings
+        with closing(self._opener(opened_as)) as camera:
             while self._wanted:
+                if self._settings.zoom != opened_as.zoom:  # which decides the camera's mode
+                    with self._changed:
+                        self._heard(_OPEN_S)
+                    return
                 if time.monotonic() < self._rest_until:
                     camera.skip()
                     continue
-                picture = camera.read()
+                pixels = camera.read()
                 with self._changed:
-                    self._picture, self._fault = picture, None
-                    self._heard(_STALL_S)
+                    self._pixels, self._fault = pixels, None
+                    self._heard(camera.stall_s)

@@ -4,13 +4,13 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import pillow_heif
 from PIL import Image as Pillow
 from PIL import ImageOps
 
 from knownface.base.arrays import Image
 from knownface.base.errors import FootageError
+from knownface.capture.jpeg import bgr
 
 _MAX_MEGAPIXELS = 220
 _MAX_MEGAPIXELS_OF = {"WEBP": 70, "AVIF": 120}  # their decoders hold several copies: 15 and 9 bytes a pixel
@@ -44,18 +44,13 @@ def decode_photo(path: Path) -> Image:
                 raise FootageError(f"{path}: over {limit} megapixels; scale it down")
             if max(photo.size) > _MAX_SIDE_PX:
                 raise FootageError(f"{path}: over {_MAX_SIDE_PX} pixels long; scale it down")
-            return bgr(_shrunk(photo))
+            return bgr(_shrunk(photo)).copy()  # which its caller may draw on
     except Pillow.DecompressionBombError:
         raise FootageError(f"{path}: over {_MAX_MEGAPIXELS} megapixels; scale it down") from None
     except MemoryError:
         raise FootageError(f"{path}: too large for the memory that is free; scale it down") from None
     except _UNREADABLE:
         raise FootageError(f"{path}: not a photo, or cut short; copy or export it again") from None
-
-
-def bgr(photo: Pillow.Image) -> Image:
-    data = (photo if photo.mode == "RGB" else photo.convert("RGB")).tobytes("raw", "BGR")
-    return np.frombuffer(bytearray(data), np.uint8).reshape(photo.height, photo.width, 3)
 
 
 def _shrunk(photo: Pillow.Image) -> Pillow.Image:

@@ -3,15 +3,16 @@
 import logging
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from knownface.base.arrays import Image
-from knownface.base.errors import FootageError
+from knownface.base.errors import CameraError, FootageError
 from knownface.base.settings import CameraSettings
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
 from knownface.capture.frame import FPS
-from knownface.capture.picture import Picture
+from knownface.capture.picture import Picture, Pixels
 
 log = logging.getLogger(__name__)
 
@@ -23,23 +24,23 @@ class Playback:
     def __init__(self, settings: CameraSettings, loop: bool) -> None:
         self.ended = False
         self._settings = settings
-        self._path = Path(settings.source)
+        self._path = Path(settings.sources[0])
         self._files = files_in(self._path)
         if not self._files:
-            raise FootageError(f"{settings.source}: the folder is empty; put clips or photos in it")
+            raise FootageError(f"{self._path}: the folder is empty; put clips or photos in it")
         self._wanted_from = self._played_s = 0.0  # on the files' own clock
         self._frames = self._play(loop)
         self._next: tuple[float, Image] | None = next(self._frames)
         self._start: float | None = None
 
-    def read(self, timeout_s: float, rest_s: float = 0.0) -> Image | None:
-        picture = self.next_picture(timeout_s, rest_s)
-        return picture.frame if picture else None
-
     def aim(self, settings: CameraSettings) -> None:
         self._settings = settings
 
     def next_picture(self, timeout_s: float, rest_s: float = 0.0) -> Picture | None:
+        image = self.next_image(timeout_s, rest_s)
+        return None if image is None else Picture(image, self._settings)
+
+    def next_image(self, timeout_s: float, rest_s: float = 0.0) -> Image | None:
         if self._next is None:
             self._wanted_from = time.monotonic() - (self._start or 0.0) + rest_s if rest_s else 0.0
             self._next = next(self._frames, None)
@@ -54,7 +55,7 @@ class Playback:
         if wait_s > timeout_s:
             return None
         self._next = None
-        return Picture(frame, self._settings)
+        return frame
 
     def release(self) -> None:
         """A file keeps nobody from a camera."""
@@ -99,3 +100,33 @@ class Playback:
                 yield start + t, image
         finally:
             self._played_s += clip.end_s
+
+
+class FileCamera:
+    """Files in a list of sources. They repeat, and one that cannot be played is a camera that is missing."""
+
+    stall_s = 2.0
+
+    def __init__(self, settings: CameraSettings) -> None:
+        with _as_camera_fault():
+            self._playback = Playback(settings, loop=True)
+
+    def read(self) -> Pixels:
+        with _as_camera_fault():
+            while (image := self._playback.next_image(self.stall_s)) is None:
+                pass
+        return Pixels.of(image)
+
+    def skip(self) -> None:
+        self.read()
+
+    def close(self) -> None:
+        self._playback.close()
+
+
+@contextmanager
+def _as_camera_fault() -> Iterator[None]:
+    try:
+        yield
+    except FootageError as error:
+        raise CameraError("missing", str(error)) from None

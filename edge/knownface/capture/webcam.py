@@ -1,17 +1,17 @@
-"""Webcams and network streams, through OpenCV."""
+"""Webcams, in a mode large enough for windows to reach across a room."""
 
 import os
 import sys
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import cv2
 
-from knownface.base.arrays import Image
 from knownface.base.errors import CameraError
-from knownface.capture.frame import FPS, HEIGHT, WIDTH, square_pixels
+from knownface.capture.frame import FPS
+from knownface.capture.video_camera import VideoCamera
 
-_TIMEOUT_MS = 5000
+_LARGE, _ZOOMED, _SMALL = (1280, 720), (1920, 1080), (640, 480)
+_SLOW_FPS = 14
 
 
 def find_webcam(sysfs: Path) -> str | None:
@@ -22,30 +22,14 @@ def find_webcam(sysfs: Path) -> str | None:
     return None
 
 
-class _Capture:
-    def __init__(self, video: cv2.VideoCapture, name: str) -> None:
-        self._video = video
-        self._name = name
-
-    def read(self) -> Image:
-        self.skip()
-        ok, picture = self._video.retrieve()
-        if not ok:
-            raise CameraError("stalled", f"{self._name} sends frames that cannot be decoded; check its format")
-        return square_pixels(self._video, picture)
-
-    def skip(self) -> None:
-        if not self._video.grab():
-            raise CameraError("stalled", f"{self._name} stopped sending frames; check its cable or network")
-
-    def close(self) -> None:
-        self._video.release()
+def device_of(source: str) -> str:
+    return f"/dev/video{source}" if source.isdecimal() else source
 
 
-class Webcam(_Capture):
+class Webcam(VideoCamera):
     def __init__(self, source: str, zoom: float) -> None:
         if sys.platform == "linux":
-            source = f"/dev/video{source}" if source.isdecimal() else source
+            source = device_of(source)
             if not os.path.exists(source):
                 raise CameraError("missing", f"there is no camera at {source}; plug it in, or change camera.source")
             if not os.access(source, os.R_OK | os.W_OK):
@@ -54,26 +38,23 @@ class Webcam(_Capture):
             video = cv2.VideoCapture(os.path.realpath(source), cv2.CAP_V4L2)
         else:
             video = cv2.VideoCapture(int(source) if source.isdecimal() else source)
-        super().__init__(video, f"camera {source}")
-        # Many webcams crop their smallest mode, so ask for twice what we need.
-        video.set(cv2.CAP_PROP_FRAME_WIDTH, 2 * WIDTH * zoom)
-        video.set(cv2.CAP_PROP_FRAME_HEIGHT, 2 * HEIGHT * zoom)
-        video.set(cv2.CAP_PROP_FPS, FPS)
+        super().__init__(video, f"camera {source}", zoom)
+        # USB 2 carries a large mode at full rate only as JPEG. A camera without it keeps the format that it has.
+        video.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+        self._choose(*(_ZOOMED if zoom >= 1.5 else _LARGE))
+        # A port that is shared with other devices may have no room for it, and then gives no frame.
+        if 0 < video.get(cv2.CAP_PROP_FPS) < _SLOW_FPS or not video.grab():
+            self._choose(*_SMALL)
         if not video.grab():
             self.close()
-            raise CameraError("busy", f"camera {source} is busy, or is not a camera; close the program that uses it")
+            raise CameraError(
+                "busy", f"camera {source} is busy, or gives no video that OpenCV reads; close the program that uses it"
+            )
+        if sys.platform == "linux":
+            self._keep_jpeg_compressed(cv2.CAP_PROP_CONVERT_RGB, 0)
 
-
-class Stream(_Capture):
-    def __init__(self, url: str) -> None:
-        timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, _TIMEOUT_MS]
-        # Decoder threads would each hold a frame back.
-        video = cv2.VideoCapture(url, cv2.CAP_FFMPEG, [*timeouts, cv2.CAP_PROP_N_THREADS, 1])
-        super().__init__(video, f"the stream at {_host(url)}")
-        if not video.isOpened():
-            raise CameraError("missing", f"cannot open {self._name}; check its address, user and password")
-
-
-def _host(url: str) -> str:
-    """Only this much of a URL is safe to log: cameras take passwords before the host and in the path."""
-    return urlsplit("//" + url.partition("://")[2].rpartition("@")[2].replace("[", "").replace("]", "")).netloc
+    def _choose(self, width: int, height: int) -> None:
+        """The driver takes its nearest mode."""
+        self._video.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+        self._video.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
+        self._video.set(cv2.CAP_PROP_FPS, FPS)
