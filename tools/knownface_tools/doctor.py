@@ -12,7 +12,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from knownface.audit.journal import journal_file
+from knownface.audit.database import AuditLog
 from knownface.base.arrays import Image
 from knownface.base.errors import CameraError, KnownfaceError, RefusedError
 from knownface.base.home import Home, models_folder
@@ -78,7 +78,7 @@ class Doctor:
     def _gallery(self) -> Iterator[Finding]:
         store = Store(self._home)
         people = reports.people(store.read(), store.profile)
-        journal_file(self._home.folder).read()
+        AuditLog(self._home.folder).latest(1)
         count = f"{len(people)} of {self._home.settings.gallery.capacity} people"
         yield _judge(bool(people), count, "start with: knownface enroll NAME")
         if weak := sum(bool(person.warnings) for person in people):
