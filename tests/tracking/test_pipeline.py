@@ -7,7 +7,7 @@ import pytest
 from harness.scenes import EMPTY, play, story
 from knownface.capture.frame import FPS, fit
 from knownface.client.targets import Local
-from knownface.commands.requests import Remove
+from knownface.commands.people import Remove
 from knownface.gallery.store import Store
 from knownface.tracking.pipeline import Pipeline
 from knownface.vision.models import FaceModels

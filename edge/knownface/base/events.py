@@ -6,7 +6,7 @@ import msgspec
 
 
 class Event(msgspec.Struct, frozen=True, omit_defaults=True):
-    type: Literal["arrived", "stranger", "left", "prompt", "verified"]
+    type: Literal["arrived", "stranger", "left", "prompt", "verified", "opened", "denied"]
     track: int
     name: str | None = None
     person: str | None = None
@@ -17,6 +17,12 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     text: str | None = None  # the prompt, in words
     proof: str | None = None
     nonce: str | None = None
+    reason: str | None = None  # why the door opened, or stayed shut
+    # The face's centre and width, as shares of the view, and whether that makes it near.
+    x: float | None = None
+    y: float | None = None
+    size: float | None = None
+    near: bool | None = None
 
     def describe(self) -> str:
         who = self.name or f"track {self.track}"

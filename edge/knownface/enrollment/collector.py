@@ -10,17 +10,23 @@ import numpy as np
 from knownface.base.arrays import Floats, Image, Ints, unit
 from knownface.base.errors import FootageError, RefusedError
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
+from knownface.capture.picture import Picture
 from knownface.gallery.records import MAX_LOOKS, FaceSamples, pack
 from knownface.recognition.profile import Profile
 from knownface.recognition.tree import branches, spanning_tree, thin
+from knownface.tracking.mounting import rotation_fault
 from knownface.tracking.pipeline import BUSY_GAP_S
 from knownface.vision import quality
 from knownface.vision.face import Face
 from knownface.vision.models import FaceModels
-from knownface.vision.portraits import portraits
+from knownface.vision.places import place_of
+from knownface.vision.search import find
+from knownface.vision.windows import Sighting
 
+CAMERA = "the camera"  # in place of a file's name
 NO_FACE = "no face found"
 SOMEONE_ELSE = "someone else's face"
+TOO_FAR = "too far from the camera"
 
 _PICTURES_A_CLIP = 150
 _MAX_VIEWS = 1500
@@ -36,6 +42,7 @@ class View:
     prominence: float  # its area, against the largest face in its picture
     file: str
     t: float | None
+    turned: str | None  # what was wrong with the picture's way up
 
 
 class Collector:
@@ -49,24 +56,22 @@ class Collector:
         self.views: list[View] = []
         self.skipped: Counter[tuple[str, str]] = Counter()  # by file and reason
 
-    def add(self, picture: Image, file: str, t: float | None = None) -> View | str:
-        """Gives the largest face's view, or why there is none."""
+    def add(self, picture: Picture | Image, file: str, t: float | None = None, near: bool = False) -> View | str:
+        """Gives the largest face's view, or why there is none. With `near`, a passer-by's does not count."""
+        picture = picture if isinstance(picture, Picture) else Picture(picture)
         self._pictures += 1
         if t is not None:
             self._filmed.add(file)
-        found = portraits(picture, self._models.detector, everyone=False)
+        found = find(picture, self._models.detector, everyone=False)
         if t is not None and len(found) > 1:
-            self._as_equals += found[1].original.width > _EQUAL * found[0].original.width
+            self._as_equals += found[1].placed.width > _EQUAL * found[0].placed.width
         outcomes: list[View | str] = []
-        for portrait in found:
-            flaw = quality.flaw(portrait.face) or quality.blur(portrait.frame, portrait.face)
-            template = None if flaw else self._models.encoder.encode(portrait.frame, portrait.face)
-            prominence = (portrait.original.width / found[0].original.width) ** 2
-            if template is None:
-                outcomes.append(flaw or quality.UNCLEAR)
-                self._unjudged += prominence * (len(found) > 1)
-            else:
-                outcomes.append(View(template, portrait.face, self._pictures, prominence, file, t))
+        if near and found and place_of(picture, found[0].placed).size < picture.camera.near:
+            found, outcomes = [], [TOO_FAR]
+        for sighting in found:
+            prominence = (sighting.placed.width / found[0].placed.width) ** 2
+            outcomes.append(self._view(picture, sighting, prominence, file, t))
+            self._unjudged += prominence * (len(found) > 1 and isinstance(outcomes[-1], str))
         # While the main face is unusable, a bystander's must not stand in for it.
         if not outcomes or isinstance(outcomes[0], str):
             reason = str(outcomes[0]) if outcomes else NO_FACE
@@ -77,6 +82,14 @@ class Collector:
             pictures = set(sorted({view.picture for view in self.views})[::2])
             self.views = [view for view in self.views if view.picture in pictures]
         return outcomes[0]
+
+    def _view(self, picture: Picture, sighting: Sighting, prominence: float, file: str, t: float | None) -> View | str:
+        flaw = quality.grade(picture, sighting).flaw
+        template = None if flaw else self._models.encoder.encode(sighting.frame, sighting.face)
+        if template is None:
+            return flaw or quality.UNCLEAR
+        turned = rotation_fault(picture.camera, sighting.quarter_turns)
+        return View(template, sighting.face, self._pictures, prominence, file, t, turned)
 
     def add_file(self, path: Path) -> None:
         count, skipped = self._pictures, self.skipped.copy()
@@ -106,8 +119,13 @@ class Collector:
             raise FootageError(f"{paths[0]}: the folder is empty; put clips or photos in it")
 
     def notes(self) -> list[str]:
-        """What was skipped, and why."""
+        """What was skipped, and why; and what had to be turned."""
+        turned = {view.file: view.turned for view in self.views}
         return [
+            f"{file}: {fault}" if file == CAMERA else f"turned {file} upright"
+            for file, fault in turned.items()
+            if fault
+        ] + [
             f"skipped {_part(count) if file in self._filmed else ''}{file}: {reason}"
             for (file, reason), count in self.skipped.items()
         ]
@@ -115,7 +133,7 @@ class Collector:
     def finish(self) -> FaceSamples:
         """The looks of the one person whom the footage is about."""
         if not self.views:
-            ((file, reason), _), *others = self.skipped.most_common() or [(("the camera", NO_FACE), 0)]
+            ((file, reason), _), *others = self.skipped.most_common() or [((CAMERA, NO_FACE), 0)]
             more = ", nor in the other files" if any(other != file for (other, _), _ in others) else ""
             raise RefusedError(f"no usable face in {file} ({reason}){more}; use a clear, close view from the front")
         views = self._subject()

@@ -6,7 +6,8 @@ from typing import Any
 import cv2
 
 from knownface.base.arrays import Image
-from knownface.enrollment.collector import NO_FACE, Collector, View
+from knownface.capture.picture import Picture
+from knownface.enrollment.collector import CAMERA, NO_FACE, TOO_FAR, Collector, View
 from knownface.vision import quality
 
 # The frame is not mirrored, so the person's left is the frame's right.
@@ -19,10 +20,17 @@ _POSES = {
 }
 _HINTS = {
     NO_FACE: "Face the camera",
+    TOO_FAR: "Come closer",
     quality.TOO_SMALL: "Come closer",
     quality.TURNED_AWAY: "Turn back a little",
     quality.CUT_OFF: "Move to the middle of the picture",
     quality.UNCLEAR: "Hold still, with light on your face",
+    quality.TILTED: "Hold your head upright",
+    quality.DARK: "It is dark: add some light",
+    quality.GLARE: "Move out of the bright light",
+    quality.BLURRED: "Hold still",
+    quality.EYES_COVERED: "Take off any sunglasses, and put light on your eyes",
+    quality.MOUTH_COVERED: "Uncover your nose and mouth",
 }
 _UNFINISHED = "Done, but with too little turning. Enroll again to add more"
 _TURN, _NOD = 0.13, 0.03
@@ -44,12 +52,13 @@ class Guide:
         self._started_at: float | None = None
         self._last_at = 0.0
 
-    def step(self, frame: Image, t: float) -> None:
+    def step(self, picture: Picture | Image, t: float) -> None:
         if self._started_at is None:
             self._started_at, self._last_at = t, t - 2 * _GAP_S
         if self.done or t - self._last_at < _GAP_S:
             return
-        view = self.collector.add(frame, "the camera", t - self._started_at)
+        picture = picture if isinstance(picture, Picture) else Picture(picture)
+        view = self.collector.add(picture, CAMERA, t - self._started_at, near=True)
         if isinstance(view, View):
             self._count(view)
             self._waited_s[self._wanted() or "front"] += min(t - self._last_at, 0.5)
@@ -57,8 +66,8 @@ class Guide:
             self._hint = _POSES.get(self._wanted() or "", "Done" if covered else _UNFINISHED)
         else:
             self._hint = _HINTS[view]
-        if cv2.mean(frame[view.face.box()] if isinstance(view, View) else frame)[1] < _DARK:
-            self._hint += ". It is dark: add some light"
+        if view in (NO_FACE, quality.UNCLEAR) and cv2.mean(picture.frame)[1] < _DARK:
+            self._hint += f". {_HINTS[quality.DARK]}"
         self._last_at = t
         self.done = self._wanted() is None or t - self._started_at > _LIMIT_S
 

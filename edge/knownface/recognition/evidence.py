@@ -17,6 +17,7 @@ _RECHECK_S = 0.6  # with _DOUBT_S, this takes a name from a swapped face within 
 _DOUBT_S = 0.25
 _UNSEEN_DOUBT_S = 0.9  # after a break, how long a name waits for a view good enough to confirm it
 _CLEAR_STRANGER_S, _NEAR_STRANGER_S = 0.5, 2.0
+_POOR_TRIES = 10  # poor views in a row that fit nobody; after that, the face is only looked at now and then
 
 
 class Verdict(Enum):
@@ -31,12 +32,14 @@ class Encoding:
     t: float
     template: Floats
     potentials: Floats
+    clear: bool = True  # good enough that its owner would have been recognised
 
 
 class Evidence:
     def __init__(self) -> None:
         self.verdict = Verdict.UNDECIDED
         self.match: Match | None = None  # the latest accepted one
+        self.nearest: Match | None = None  # the nearest miss; for administrators only
         self.recent: deque[Encoding] = deque(maxlen=_WINDOW)
         self.encodings = 0
         self.vouched_at = -math.inf  # when an encoding last showed that this is still the named face
@@ -46,6 +49,7 @@ class Evidence:
         self._broken_at: float | None = None
         self._contrary_at: float | None = None
         self._promising = False
+        self._poor_tries = 0
 
     @property
     def suspended(self) -> bool:
@@ -56,10 +60,10 @@ class Evidence:
     @property
     def fits_nobody(self) -> bool:
         """Undecided, though there was enough to go on."""
-        return self.verdict is Verdict.UNDECIDED and len(self.recent) >= ENCODINGS_TO_DECIDE
+        return self.verdict is Verdict.UNDECIDED and sum(seen.clear for seen in self.recent) >= ENCODINGS_TO_DECIDE
 
     def wants_encoding(self, t: float) -> bool:
-        urgent = self.verdict is Verdict.UNDECIDED or self.suspended
+        urgent = (self.verdict is Verdict.UNDECIDED and self._poor_tries < _POOR_TRIES) or self.suspended
         return urgent or t - self._last_at >= _RECHECK_S - 0.01
 
     def interrupt(self, t: float) -> None:
@@ -70,6 +74,7 @@ class Evidence:
     def forget(self, t: float) -> None:
         """The gallery changed, and with it the meaning of every tag."""
         self.recent.clear()
+        self.nearest = None
         self._anchor = None  # the new gallery must vouch for the face afresh
         self.interrupt(t)
 
@@ -82,20 +87,29 @@ class Evidence:
             if self.verdict is Verdict.KNOWN:
                 self.verdict = Verdict.REPLACED
 
-    def add(self, t: float, template: Floats, recogniser: Recogniser, frontal: bool = True) -> None:
+    def add(self, t: float, template: Floats, recogniser: Recogniser, frontal: bool = True, clear: bool = True) -> None:
+        """A view that is not `clear` may name a face, but never makes it a stranger."""
         self.encodings += 1
         self._last_at = t
-        self._first_at = t if self._first_at is None else self._first_at
-        self._remember(t, template, recogniser)
+        self._first_at = t if self._first_at is None and clear else self._first_at
+        self._poor_tries = 0 if clear else self._poor_tries + 1
+        self._remember(t, template, recogniser, clear)
         if self.verdict is Verdict.KNOWN:
             self._recheck(t, template, recogniser, frontal)
         else:
-            self._decide(t, t - self._first_at, template, recogniser)
+            self._decide(t, 0.0 if self._first_at is None else t - self._first_at, template, recogniser)
+
+    def conclude(self, template: Floats, recogniser: Recogniser, clear: bool) -> None:
+        """Decide on a photo, whose one view is all that there will ever be."""
+        self.encodings += 1
+        self._remember(0.0, template, recogniser, clear)
+        self.recent.extend([self.recent[-1]] * (ENCODINGS_TO_DECIDE - 1))
+        self._decide(0.0, math.inf, template, recogniser)
 
     def probe(self) -> Floats:
         return np.asarray(sum(seen.template for seen in self.recent))
 
-    def _remember(self, t: float, template: Floats, recogniser: Recogniser) -> None:
+    def _remember(self, t: float, template: Floats, recogniser: Recogniser, clear: bool) -> None:
         while self.recent and t - self.recent[0].t > _WINDOW_S:
             self.recent.popleft()
         limits = recogniser.profile.limits
@@ -103,7 +117,7 @@ class Evidence:
         if self.recent and _apart(template, self.probe(), recogniser) > limits.same_person + limits.jitter:
             self.recent.clear()
         last = self.recent[-1].potentials if self.recent else None
-        self.recent.append(Encoding(t, template, recogniser.potentials(template, last)))
+        self.recent.append(Encoding(t, template, recogniser.potentials(template, last), clear))
 
     def _match(self, recogniser: Recogniser) -> Match | None:
         return recogniser.match(self.probe(), np.array([seen.potentials for seen in self.recent]))
@@ -122,8 +136,10 @@ class Evidence:
                 self.verdict, self.match, self._anchor = Verdict.KNOWN, match, self.probe()
                 self.vouched_at = t
                 return
+        if match and (self.nearest is None or match.distance < self.nearest.distance):
+            self.nearest = match
         near = match is not None and match.distance < match.person.radius + NEAR_MARGINS * limits.margin
-        if seen_s >= (_NEAR_STRANGER_S if near else _CLEAR_STRANGER_S) - 0.01:
+        if self.fits_nobody and seen_s >= (_NEAR_STRANGER_S if near else _CLEAR_STRANGER_S) - 0.01:
             self.verdict = Verdict.STRANGER
 
     def _recheck(self, t: float, template: Floats, recogniser: Recogniser, frontal: bool) -> None:
@@ -133,10 +149,13 @@ class Evidence:
         accepted = latest.person.id if latest and latest.accepted else None
         # One frame of the right person may fall outside their radius, but stays close to the frames before it.
         drifted = math.inf if self._anchor is None else _apart(template, self._anchor, recogniser)
+        # Where faces crowd, as small children's do, two people may lie as close as two views of one adult.
+        radius = self.match.person.radius if recogniser.profile.can_verify else math.inf
+        same_visit, same_person = min(limits.same_visit, radius), min(limits.same_person, radius + limits.margin)
         if accepted == self.match.person.id:
             self.match, self._anchor = latest, self.probe()
-        elif accepted or drifted > limits.same_visit:
-            if not (accepted or frontal) and drifted <= limits.same_person + 2 * limits.margin:
+        elif accepted or drifted > same_visit:
+            if not (accepted or frontal) and drifted <= same_person + 2 * limits.margin:
                 self.wait(t)  # a turned head strays further, so only a clear difference tells against it
                 return
             self._contrary_at = t if self._contrary_at is None else self._contrary_at

@@ -1,77 +1,103 @@
-"""A frame's way: changed? -> detect -> track -> good enough? -> encode -> evidence -> events."""
+"""A picture's way: changed? -> find -> track -> close up -> good enough? -> encode -> evidence -> events."""
 
 import itertools
 import math
+from collections import deque
 from collections.abc import Iterator
 from typing import Literal
 
 from knownface.base.arrays import Image
 from knownface.base.events import Event
+from knownface.capture.picture import Picture
 from knownface.recognition.evidence import Verdict
 from knownface.recognition.recogniser import Match, Recogniser
+from knownface.tracking.finder import Finder
+from knownface.tracking.mounting import Mounting
 from knownface.tracking.tracks import Track, follow
 from knownface.vision import quality
 from knownface.vision.change import Scene
-from knownface.vision.face import Face
 from knownface.vision.models import FaceModels
+from knownface.vision.search import find
+from knownface.vision.windows import Sighting, close_up
 
 MAX_TRACKS = 8
 BUSY_GAP_S = 0.03  # between looks while a face is undecided; faster cameras only repeat themselves
 _CALM_GAP_S = 0.19  # between looks once every face is decided
 _EMPTY_GAP_S = 0.09  # between looks at an empty scene
-_STILL_GAP_S = 2.0  # between searches of a scene that does not change
 _LOST_S = 1.5
 _UNSEEN_S = 0.5  # with no frame for this long, anything may have happened
 _TOO_FAR_S = 1.5
+_OUTRANKS = 1.3  # a face this much wider takes the track of the smallest, when there is none to spare
 
 
-def match_event(kind: Literal["arrived", "verified"], track: int, match: Match, **extra: str | None) -> Event:
+def match_event(
+    kind: Literal["arrived", "verified"], track: int, match: Match, proof: str | None = None, nonce: str | None = None
+) -> Event:
     person = match.person
     distance, radius = round(match.distance, 3), round(person.radius, 3)
-    return Event(kind, track, person.name, person.id, distance, radius, match.sample, **extra)
+    return Event(kind, track, person.name, person.id, distance, radius, match.sample, proof=proof, nonce=nonce)
 
 
 class Pipeline:
-    """Stepped with frames and their times, in seconds on any clock that never runs backwards."""
+    """Stepped with pictures and their times, in seconds on any clock that never runs backwards."""
 
     def __init__(
-        self,
-        models: FaceModels,
-        recogniser: Recogniser,
-        still: bool = False,
-        exhaustive: bool = False,
-        first_track: int = 1,
+        self, models: FaceModels, recogniser: Recogniser, still: bool = False, exhaustive: bool = False
     ) -> None:
-        """`still`: the frames are a photo, in which nobody can move. `exhaustive`: encode every face in every frame."""
+        """`still`: a face counts without having moved. `exhaustive`: encode every face in every frame."""
         self.recogniser = recogniser
         self.tracks: list[Track] = []
         self._models = models
         self._needs_motion = models.detector.needs_motion and not still
         self._exhaustive = exhaustive
         self._scene = Scene()
-        self._ids = itertools.count(first_track)
-        self._seen_at = self._looked_at = self._searched_at = -math.inf
+        self._finder: Finder | None = None
+        self._mounting = Mounting()
+        self._misses: deque[tuple[int, Match | None]] = deque(maxlen=4 * MAX_TRACKS)
+        self._ids = itertools.count(1)
+        self._seen_at = self._looked_at = -math.inf
+
+    @property
+    def fault(self) -> str | None:
+        """What to change, if the faces show that the camera is sideways or upside down."""
+        return self._mounting.fault
+
+    def nearest(self, stranger: Event) -> Match | None:
+        """Whom the face of a recent `stranger` event came nearest to. That is never published with it."""
+        return dict(self._misses).get(stranger.track)
 
     def rest_s(self, t: float) -> float:
         """How long until a frame is worth anything, so that a source need not even convert the ones before."""
         in_view = [track for track in self.tracks if track.in_view]
         eager = any(track.usable and track.wants_encoding(t) for track in in_view)
+        eager = eager or bool(self._finder and self._finder.behind)
         gap_s = BUSY_GAP_S if eager else _CALM_GAP_S if in_view else _EMPTY_GAP_S
         if self._scene.is_dim and not any(track.usable for track in in_view):
             gap_s = BUSY_GAP_S  # or we might fall into step with an infrared camera's dark frames
         return 0.0 if self._exhaustive else max(0.0, self._seen_at + gap_s - t)
 
-    def step(self, frame: Image, t: float) -> list[Event]:
-        if self.rest_s(t) or not self._scene.see(frame, t):
+    def step(self, picture: Picture | Image, t: float) -> list[Event]:
+        picture = picture if isinstance(picture, Picture) else Picture(picture)
+        if self.rest_s(t) or not self._scene.see(picture.frame, t):
             return self.expire(t)
         self._seen_at = t
-        if not self.tracks and not self._scene.changed() and t - self._searched_at < _STILL_GAP_S:
-            return []
-        events = self.expire(t)
-        self._locate(frame, t)
-        for track in list(self.tracks):
-            if track.in_view:
-                events += self._weigh(track, frame, t)
+        events = self.expire(t) + self._locate(picture, t)
+        for track in self._to_weigh(t):
+            events += self._weigh(track, picture, t)
+        return events
+
+    def photo(self, picture: Picture) -> list[Event]:
+        """Decide on every face of a single picture, at one encoding each. They stay as tracks until `finish`."""
+        events: list[Event] = []
+        for sighting in find(picture, self._models.detector):
+            track = self._start(sighting, picture, 0.0)
+            grade = quality.grade(picture, sighting)
+            template = self._models.encoder.encode(sighting.frame, sighting.face) if grade.can_name else None
+            track.flaw = grade.flaw or (quality.UNCLEAR if template is None else None)
+            if template is not None:
+                track.evidence.conclude(template, self.recogniser, grade.can_reject)
+            if track.evidence.verdict is not Verdict.UNDECIDED:
+                events += self._announce(track, Verdict.UNDECIDED, picture, 0.0)
         return events
 
     def expire(self, t: float) -> list[Event]:
@@ -92,86 +118,96 @@ class Pipeline:
                 events += self._end(track)
         return events
 
-    def _locate(self, frame: Image, t: float) -> None:
-        faces = self._refind(frame, t)
-        searched = faces is None
-        if faces is None:
-            faces = self._models.detector.detect(frame)
-        cut = self._scene.was_cut() or t - self._looked_at > _UNSEEN_S
-        new = follow(self.tracks, faces, t)
+    def _locate(self, picture: Picture, t: float) -> list[Event]:
+        cut = t - self._looked_at > _UNSEEN_S or (bool(self.tracks) and self._scene.was_cut())
+        if not (self._finder and self._finder.suits(picture)):
+            self._finder, cut = Finder(picture, self._models.detector, self._scene), True
+        new = follow(self.tracks, self._finder.find(picture, self.tracks, t, self._mounting.in_doubt(picture, t)), t)
         for track in self.tracks:
-            track.broken = track.broken or cut
-            if track.in_view and (track.broken or self._scene.was_replaced(track.face)):
-                track.evidence.interrupt(t)
-        for face in sorted(new, key=lambda face: -face.width):
-            if len(self.tracks) < MAX_TRACKS and (not self._needs_motion or self._scene.moved(face)):
-                self._start(face, t)
-        self._scene.examined(whole=searched)
+            if track.in_view:
+                track.measure(picture)
+                if track.broken or cut:
+                    track.evidence.interrupt(t)
+        events: list[Event] = []
+        for sighting in sorted(new, key=lambda sighting: -sighting.placed.width):
+            if not self._needs_motion or self._scene.moved(sighting.placed):
+                events += self._admit(sighting, picture, t)
+        self._scene.examined(whole=self._finder.searched_at == t)
         self._looked_at = t
-        self._searched_at = t if searched else self._searched_at
+        return events
 
-    def _refind(self, frame: Image, t: float) -> list[Face] | None:
-        """Every tracked face, each from its own small window; or None if the whole frame must be searched."""
-        detector, since_s = self._models.detector, t - self._searched_at
-        if not self.tracks or since_s >= _STILL_GAP_S or not all(track.in_view for track in self.tracks):
-            return None
-        if not detector.precise_near and any(track.wants_encoding(t) for track in self.tracks):
-            return None
-        if since_s >= detector.newcomer_gap_s and self._scene.changed(beside=(track.face for track in self.tracks)):
-            return None
-        faces: list[Face] = []
-        for track in self.tracks:
-            face = detector.near(frame, track.face)
-            if face is None or any(face.apart(other) < 1 for other in faces):
-                return None
-            faces.append(face)
-        return faces
+    def _admit(self, sighting: Sighting, picture: Picture, t: float) -> Iterator[Event]:
+        """A crowd in the distance must not keep out someone at the door."""
+        if len(self.tracks) >= MAX_TRACKS:
+            smallest = min(self.tracks, key=lambda track: track.face.width)
+            if smallest.near or sighting.placed.width < _OUTRANKS * smallest.face.width:
+                return
+            yield from self._end(smallest)
+        self._start(sighting, picture, t)
 
-    def _weigh(self, track: Track, frame: Image, t: float) -> Iterator[Event]:
-        evidence = track.evidence
-        exact = self._searched_at == t or self._models.detector.precise_near
-        if not (exact and track.wants_encoding(t)):
-            return
-        before = evidence.verdict
-        flaw = quality.flaw(track.face)
-        template = None if flaw else self._models.encoder.encode(frame, track.face)
-        track.usable = template is not None
+    def _to_weigh(self, t: float) -> list[Track]:
+        """Distant faces take turns, so that however many there are, they cannot stall a slow board."""
+        due = [track for track in self.tracks if track.in_view and track.sighting.exact and track.wants_encoding(t)]
+        distant = [track for track in due if not (track.near or track.exhaustive)]
+        waiting = sorted(distant, key=lambda track: track.weighed_at)[1:]
+        return [track for track in due if track not in waiting]
+
+    def _weigh(self, track: Track, picture: Picture, t: float) -> Iterator[Event]:
+        evidence, before = track.evidence, track.evidence.verdict
+        close = close_up(picture, track.sighting, self._models.detector)
+        track.sighting, track.weighed_at = close or track.sighting, t
+        track.measure(picture)
+        grade = quality.grade(picture, close) if close else quality.Grade(quality.UNCLEAR)
+        template = self._models.encoder.encode(close.frame, close.face) if close and grade.can_name else None
+        track.usable, track.flaw = template is not None, grade.flaw or (quality.UNCLEAR if template is None else None)
         if template is None:
             evidence.wait(t)
         else:
-            evidence.add(t, template, self.recogniser, frontal=abs(track.face.yaw) < quality.FRONTAL_YAW)
-        yield from self._ask_closer(track, flaw, t)
+            frontal = abs(track.face.yaw) < quality.FRONTAL_YAW
+            evidence.add(t, template, self.recogniser, frontal, grade.can_reject)
+        if not track.flaw:
+            self._mounting.note(track.sighting.quarter_turns, t)
+        yield from self._ask_closer(track, t)
         if evidence.verdict is not before:
-            yield from self._announce(track, before, t)
+            yield from self._announce(track, before, picture, t)
 
-    def _ask_closer(self, track: Track, flaw: str | None, t: float) -> Iterator[Event]:
-        too_far = flaw == quality.TOO_SMALL and track.evidence.verdict is Verdict.UNDECIDED
+    def _ask_closer(self, track: Track, t: float) -> Iterator[Event]:
+        too_far = track.flaw == quality.TOO_SMALL and track.evidence.verdict is Verdict.UNDECIDED
         track.small_since = (t if track.small_since is None else track.small_since) if too_far else None
         lasting = track.small_since is not None and t - track.small_since >= _TOO_FAR_S
-        if lasting and track.face.score > quality.SURELY_A_FACE and not track.prompted:
+        # Someone whom only a closer window shows is not at the door, and may not want to be.
+        if lasting and track.face.score > quality.SURELY_A_FACE and track.near and not track.prompted:
             track.prompted = True
-            yield Event("prompt", track.id, prompt="closer", text="Come closer")
+            yield track.locate(Event("prompt", track.id, prompt="closer", text="Come closer"))
 
-    def _announce(self, track: Track, before: Verdict, t: float) -> Iterator[Event]:
+    def _announce(self, track: Track, before: Verdict, picture: Picture, t: float) -> Iterator[Event]:
         match = track.evidence.match
         if track.evidence.verdict is Verdict.REPLACED:
             yield from self._end(track)
-            self._start(track.face, t)
+            self._start(track.sighting, picture, t)
         elif match is None:
-            yield Event("stranger", track.id)
+            yield self._stranger(track)
         else:
             if before is Verdict.STRANGER:  # a track keeps one identity for life
-                yield Event("left", track.id)
+                yield track.locate(Event("left", track.id))
                 track.id = next(self._ids)
-            yield match_event("arrived", track.id, match)
+            yield track.locate(match_event("arrived", track.id, match))
 
-    def _start(self, face: Face, t: float) -> None:
-        self.tracks.append(Track(next(self._ids), face, t, exhaustive=self._exhaustive))
+    def _stranger(self, track: Track) -> Event:
+        self._misses.append((track.id, track.evidence.nearest))
+        return track.locate(Event("stranger", track.id))
+
+    def _start(self, sighting: Sighting, picture: Picture, t: float) -> Track:
+        track = Track(next(self._ids), sighting, t, exhaustive=self._exhaustive)
+        track.measure(picture)
+        self.tracks.append(track)
+        return track
 
     def _end(self, track: Track) -> list[Event]:
         self.tracks.remove(track)
         if track.person:
-            return [Event("left", track.id, track.person.name, track.person.id)]
+            return [track.locate(Event("left", track.id, track.person.name, track.person.id))]
+        left = track.locate(Event("left", track.id))
         if track.evidence.fits_nobody:
-            return [Event("stranger", track.id), Event("left", track.id)]
-        return [Event("left", track.id)] if track.evidence.verdict is Verdict.STRANGER or track.prompted else []
+            return [self._stranger(track), left]
+        return [left] if track.evidence.verdict is Verdict.STRANGER or track.prompted else []

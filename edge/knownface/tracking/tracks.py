@@ -2,23 +2,38 @@
 
 from dataclasses import dataclass, field
 
+import cv2
+from msgspec.structs import replace
+
+from knownface.base.events import Event
+from knownface.capture.picture import Picture
 from knownface.recognition.evidence import Evidence, Verdict
 from knownface.recognition.recogniser import Known
+from knownface.vision.change import was_replaced
 from knownface.vision.face import Face
+from knownface.vision.places import Place, place_of
+from knownface.vision.windows import Sighting
 
 _REACH, _JUMP, _CROSSING = 1.5, 0.5, 0.9  # face widths between centres
 _RESIZED = 1.4
+_FORESIGHT_S = 0.4
+_STAYS_NEAR = 0.85  # of the size at which a face becomes near, so that one at the limit does not flicker
 
 
 @dataclass(eq=False)
 class Track:
     id: int
-    face: Face
+    sighting: Sighting  # the latest
     seen_at: float
     evidence: Evidence = field(default_factory=Evidence)
+    place: Place = field(init=False)  # see `measure`
+    near: bool = False  # near enough to mean it: to be challenged, or to count as seated
+    velocity: complex = 0  # the whole frame's pixels a second
     in_view: bool = True
     broken: bool = False  # the last step may have passed to another face
     usable: bool = True  # the last view that was weighed counted as evidence
+    flaw: str | None = None  # what was wrong with that view
+    weighed_at: float = float("-inf")
     small_since: float | None = None
     prompted: bool = False
     exhaustive: bool = False  # every frame is to be encoded, whatever a proof asks
@@ -26,6 +41,16 @@ class Track:
 
     def wants_encoding(self, t: float) -> bool:
         return self.exhaustive or self.watched or self.evidence.wants_encoding(t)
+
+    @property
+    def face(self) -> Face:
+        """In the whole frame's pixels."""
+        return self.sighting.placed
+
+    @property
+    def light(self) -> float:
+        """The face's mean grey level, from 0 to 255."""
+        return float(cv2.mean(self.sighting.frame[self.sighting.face.box()])[1])
 
     @property
     def person(self) -> Known | None:
@@ -37,18 +62,48 @@ class Track:
         """The face in view is that person's."""
         return self.evidence.verdict is Verdict.KNOWN and self.in_view and not self.evidence.suspended
 
+    def expected(self, t: float) -> Face:
+        """Where the face is by now if it kept going. Someone who walks by moves several of its widths between looks."""
+        return self.face.moved(1, self.velocity * min(t - self.seen_at, _FORESIGHT_S))
 
-def follow(tracks: list[Track], faces: list[Face], t: float) -> list[Face]:
+    def apart(self, face: Face, t: float) -> float:
+        return min(self.face.apart(face), self.expected(t).apart(face))
+
+    def measure(self, picture: Picture) -> None:
+        self.place = place_of(picture, self.face)
+        self.near = self.place.size >= picture.camera.near * (_STAYS_NEAR if self.near else 1)
+
+    def locate(self, event: Event) -> Event:
+        """The event, with where this face was last seen."""
+        x, y, size = (round(share, 3) for share in self.place)
+        return replace(event, x=x, y=y, size=size, near=self.near)
+
+
+def follow(tracks: list[Track], sightings: list[Sighting], t: float) -> list[Sighting]:
     """Move each track to its nearest face, and give back the faces that are new."""
-    pairs = [(track.face.apart(face), n, m) for n, track in enumerate(tracks) for m, face in enumerate(faces)]
-    waiting, new = dict(enumerate(tracks)), dict(enumerate(faces))
+    pairs = [(track.apart(s.placed, t), n, m) for n, track in enumerate(tracks) for m, s in enumerate(sightings)]
+    waiting, new = dict(enumerate(tracks)), dict(enumerate(sightings))
+    were = [(track, track.face) for track in tracks if track.in_view]
     for apart, n, m in sorted(pairs):
         if apart < _REACH and n in waiting and m in new:
-            track, face = waiting.pop(n), new.pop(m)
-            resized = not 1 / _RESIZED < face.width / track.face.width < _RESIZED
-            crossing = any(other is not face and other.apart(face) < _CROSSING for other in faces)
-            track.broken = not track.in_view or apart > _JUMP or resized or crossing
-            track.face, track.seen_at, track.in_view = face, t, True
+            track, sighting = waiting.pop(n), new.pop(m)
+            others = [s.placed for s in sightings if s is not sighting] + [f for n, f in were if n is not track]
+            track.broken = _may_be_another(track, sighting, others)
+            step = sighting.placed.centre - track.face.centre
+            walking = track.in_view and t > track.seen_at and track.face.apart(sighting.placed) > 0.1
+            track.velocity = step / (t - track.seen_at) if walking else 0
+            track.sighting, track.seen_at, track.in_view = sighting, t, True
     for track in waiting.values():
         track.in_view = False
     return list(new.values())
+
+
+def _may_be_another(track: Track, sighting: Sighting, others: list[Face]) -> bool:
+    face = sighting.placed
+    return (
+        not track.in_view
+        or track.face.apart(face) > _JUMP
+        or not 1 / _RESIZED < face.width / track.face.width < _RESIZED
+        or any(other.apart(face) < _CROSSING for other in others)
+        or was_replaced(track.sighting, sighting)
+    )

@@ -68,12 +68,19 @@ class Detector(Protocol):
     precise_near: bool
     # How often it can afford to search the whole frame for a second face.
     newcomer_gap_s: float
+    # Between the eyes of the smallest faces that it finds reliably.
+    smallest_eye_px: float
+    # Whether `lean` can tell a face that lies on its side or upside down.
+    tells_way_up: bool
 
     def detect(self, frame: Image) -> list[Face]:
         """Every face in the frame."""
 
     def near(self, frame: Image, face: Face) -> Face | None:
         """A face close to where this one was, found for a fraction of the cost."""
+
+    def lean(self, frame: Image, face: Face) -> float:
+        """Roughly how many degrees clockwise the head leans, beyond what its landmarks allow for."""
 
 
 class Encoder(Protocol):

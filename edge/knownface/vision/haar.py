@@ -19,6 +19,8 @@ _UPRIGHT = 0.1  # radians; following a smaller lean would only follow noise
 class Haar:
     precise_near = True
     newcomer_gap_s = 1.4
+    smallest_eye_px = 10.0
+    tells_way_up = False
 
     def __init__(self, variant: PaperSettings) -> None:
         self._variant = variant
@@ -48,6 +50,10 @@ class Haar:
         if self._variant.skin_check and not may_be_skin(frame, found):
             return None
         return self._place_eyes(grey, found)
+
+    def lean(self, frame: Image, face: Face) -> float:
+        """Its landmarks follow whatever lean it can find a face at."""
+        return 0.0
 
     def _place_eyes(self, grey: Image, face: Face) -> Face:
         if not (self._variant.align_eyes or self._variant.undo_rotation):

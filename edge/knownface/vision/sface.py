@@ -1,5 +1,7 @@
 """The standard profile's encoder."""
 
+import cmath
+import math
 from pathlib import Path
 
 import cv2
@@ -21,6 +23,7 @@ _LANDMARKS = np.array(
 _WIDER = 1.05
 # The vector shrinks as a face loses detail, and short vectors of different people look alike.
 _MIN_LENGTH = 7.0
+_MIN_LIGHT = 60  # grey levels; a darker face is brightened to this
 
 
 class SFace:
@@ -34,6 +37,8 @@ class SFace:
     def encode(self, frame: Image, face: Face) -> Floats | None:
         # Grey parts people better than colour does across changes of light, and matches infrared cameras.
         crop = align(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), face)
+        if (light := cv2.mean(crop[32:104, 24:88])[0]) < _MIN_LIGHT:
+            crop = cv2.convertScaleAbs(crop, alpha=_MIN_LIGHT / max(light, 1))
         vector = self._network.run(cv2.cvtColor(crop, cv2.COLOR_GRAY2RGB))[0]
         length = np.linalg.norm(vector)
         return vector / length if length >= _MIN_LENGTH else None
@@ -41,8 +46,16 @@ class SFace:
 
 def align(picture: Image, face: Face) -> Image:
     """Cut the face out by the turn, scale and shift that best carry its landmarks to the expected ones."""
-    points = np.array(face.landmarks)
-    spread = points - points.mean()
-    gain = np.vdot(spread, _LANDMARKS - _LANDMARKS.mean()) / np.vdot(spread, spread) / _WIDER
-    matrix = similarity(gain, _LANDMARKS.mean() - gain * points.mean())
+    gain = _fit(face) / _WIDER
+    matrix = similarity(gain, _LANDMARKS.mean() - gain * sum(face.landmarks) / len(face.landmarks))
     return cv2.warpAffine(picture, matrix, (SIDE_PX, SIDE_PX), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+
+def landmark_lean(face: Face) -> float:
+    """Degrees clockwise."""
+    return -math.degrees(cmath.phase(_fit(face)))
+
+
+def _fit(face: Face) -> complex:
+    spread = np.array(face.landmarks) - sum(face.landmarks) / len(face.landmarks)
+    return complex(np.vdot(spread, _LANDMARKS - _LANDMARKS.mean()) / np.vdot(spread, spread))

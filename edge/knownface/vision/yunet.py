@@ -1,5 +1,6 @@
 """The standard profile's detector."""
 
+import cmath
 import math
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 from knownface.base.arrays import Image
 from knownface.vision.face import Face, similarity
 from knownface.vision.network import Network
+from knownface.vision.sface import landmark_lean
 
 STRIDES = (8, 16, 32)
 # File name: input height and width, which must be multiples of 32.
@@ -17,12 +19,18 @@ INPUT_SIZES = {FRAME_MODEL: (128, 160), WINDOW_MODEL: (64, 64)}
 
 _MIN_SCORE = 0.6
 _WINDOW_FACE_PX = 26  # leaves more than half a face of room on each side
+_TURNED_FACE_PX = 36  # at this size the score is highest the right way up, for every face tried
+_PLAINLY_A_FACE = 0.88  # only an upright or an upside-down face scores more
+# The network draws landmarks nearly upright whatever it sees: a head that leans 30 degrees gets ones that lean 8.
+_LEAN_GAIN, _MAX_LEAN = 3.5, 30.0
 
 
 class YuNet:
     needs_motion = False
     precise_near = False
     newcomer_gap_s = 0.38
+    smallest_eye_px = 7.0
+    tells_way_up = True
 
     def __init__(self, models: Path) -> None:
         self._frame = _Grid(models, FRAME_MODEL)
@@ -32,11 +40,27 @@ class YuNet:
         return self._frame.faces(frame)
 
     def near(self, frame: Image, face: Face) -> Face | None:
-        scale = _WINDOW_FACE_PX / face.width
-        offset = 32 + 32j - face.centre * scale
-        window = cv2.warpAffine(frame, similarity(scale, offset), (64, 64))
-        found = self._window.faces(window)
-        return found[0].moved(1 / scale, -offset / scale) if len(found) == 1 else None
+        found = self._around(frame, face, _WINDOW_FACE_PX)
+        return found[0] if len(found) == 1 else None
+
+    def lean(self, frame: Image, face: Face) -> float:
+        """It finds half of all upside-down faces, and draws them upright. Turned over, they score more."""
+        turns = (180,) if face.score > _PLAINLY_A_FACE else (45, -45, 90, -90, 135, -135, 180)
+        score, turn = max((self._score(frame, face, turn), turn) for turn in turns)
+        if score and score > (self._score(frame, face, 0) or face.score):
+            return turn
+        return max(-_MAX_LEAN, min(_MAX_LEAN, _LEAN_GAIN * landmark_lean(face)))
+
+    def _score(self, frame: Image, face: Face, degrees: float) -> float:
+        found = self._around(frame, face, cmath.rect(_TURNED_FACE_PX, -math.radians(degrees)))
+        return max((other.score for other in found if other.apart(face) < 0.6), default=0.0)
+
+    def _around(self, frame: Image, face: Face, width: complex) -> list[Face]:
+        """The faces in a small window that shows this one at a width, and turned by that number's angle."""
+        gain = width / face.width
+        offset = 32 + 32j - face.centre * gain
+        window = cv2.warpAffine(frame, similarity(gain, offset), (64, 64))
+        return [found.moved(1 / gain, -offset / gain) for found in self._window.faces(window)]
 
 
 class _Grid:

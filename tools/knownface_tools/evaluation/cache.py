@@ -23,12 +23,17 @@ class _Remembering:
         self.needs_motion = models.detector.needs_motion
         self.precise_near = models.detector.precise_near
         self.newcomer_gap_s = models.detector.newcomer_gap_s
+        self.smallest_eye_px = models.detector.smallest_eye_px
+        self.tells_way_up = models.detector.tells_way_up
 
     def detect(self, frame: Image) -> list[Face]:
         return self._once(self._models.detector.detect, frame)
 
     def near(self, frame: Image, face: Face) -> Face | None:
         return self._once(self._models.detector.near, frame, face)
+
+    def lean(self, frame: Image, face: Face) -> float:
+        return self._once(self._models.detector.lean, frame, face)
 
     def encode(self, frame: Image, face: Face) -> Floats | None:
         return self._once(self._models.encoder.encode, frame, face)

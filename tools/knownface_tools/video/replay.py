@@ -4,18 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from knownface.base.arrays import Image
 from knownface.base.events import Event
 from knownface.base.settings import CameraSettings, PromptSettings, ProofMode, Settings
 from knownface.capture.footage import Clip, is_photo, read_photo
-from knownface.capture.frame import fit_camera
+from knownface.capture.picture import Picture
 from knownface.door.control import AccessControl
 from knownface.proof.cooldown import Cooldown
-from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
 from knownface.recognition.recogniser import Recogniser
 from knownface.tracking.pipeline import Pipeline
 from knownface.vision.models import FaceModels
-from knownface.vision.portraits import portraits
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,7 @@ class Moment:
     t: float
     events: list[Event]
     pipeline: Pipeline
-    picture: Image | None  # None at the end, when those still in view leave
+    picture: Picture | None  # None at the end, when those still in view leave
 
 
 @dataclass(frozen=True)
@@ -40,14 +37,12 @@ class Player:
         pipeline, clip = Pipeline(self.models, self.recogniser, exhaustive=every_picture), Clip(path)
         asking = Settings(proof=self.proof, prompts=PromptSettings(on_arrival=True)) if self.proof else Settings()
         access = AccessControl(asking, pipeline, Cooldown({}, 0.0))
-        for t, picture in clip.pictures(rest_s=pipeline.rest_s):
-            yield Moment(t, access.step(fit_camera(picture, self.camera), t), pipeline, picture)
+        for t, image in clip.pictures(rest_s=pipeline.rest_s):
+            picture = Picture(image, self.camera)
+            yield Moment(t, access.step(picture.frame if self.proof else picture, t), pipeline, picture)
         yield Moment(clip.end_s, pipeline.finish(), pipeline, None)
 
     def _photo(self, path: Path) -> Iterator[Moment]:
-        """Each face is held in front of the pipeline until it has decided."""
-        for number, portrait in enumerate(portraits(read_photo(path), self.models.detector), 1):
-            pipeline = Pipeline(self.models, self.recogniser, still=True, first_track=number)
-            events = [event for n in range(ENCODINGS_TO_DECIDE) for event in pipeline.step(portrait.frame, n / 10)]
-            yield Moment(0.0, events, pipeline, portrait.frame)
-            yield Moment(0.0, pipeline.finish(), pipeline, None)
+        pipeline, picture = Pipeline(self.models, self.recogniser), Picture(read_photo(path))
+        yield Moment(0.0, pipeline.photo(picture), pipeline, picture)
+        yield Moment(0.0, pipeline.finish(), pipeline, None)
