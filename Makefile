@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/knownface demo
 
 test: install
-	$(BIN)/python -m pytest $(TESTS)
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal $(TESTS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -50,13 +50,13 @@ class Cli:
         self.home = Path(home)
         self.env = {}
 
-    def _environment(self):
+    def environment(self):
         return os.environ | {"KNOWNFACE_HOME": str(self.home)} | self.env
 
     def run(self, *arguments, **options):
         options.setdefault("input", "")
         command = [BIN / "knownface", *map(str, arguments)]
-        return subprocess.run(command, env=self._environment(), capture_output=True, text=True, timeout=600, **options)
+        return subprocess.run(command, env=self.environment(), capture_output=True, text=True, timeout=600, **options)
 
     def __call__(self, *arguments, **options):
         result = self.run(*arguments, **options)
@@ -98,7 +98,7 @@ class Cli:
         out, err = (self.home.parent / f"{self.home.name}-{time.monotonic_ns()}.{kind}" for kind in ("out", "err"))
         with out.open("w") as stdout, err.open("w") as stderr:
             command = [BIN / program, *map(str, arguments)]
-            process = subprocess.Popen(command, env=self._environment(), stdout=stdout, stderr=stderr)
+            process = subprocess.Popen(command, env=self.environment(), stdout=stdout, stderr=stderr)
         process.out, process.err = out.read_text, err.read_text
         process.events = lambda: lines(process.out().rpartition("\n")[0])
         try:
