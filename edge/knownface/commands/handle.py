@@ -14,6 +14,7 @@ import msgspec
 from knownface.base.arrays import Image
 from knownface.base.errors import RefusedError
 from knownface.base.state import DaemonEvent, State
+from knownface.door.reasons import Standing
 
 if TYPE_CHECKING:  # these load OpenCV, which a command on the gallery has no use for
     from knownface.audit.writer import AuditWriter
@@ -64,6 +65,8 @@ class LoopSnapshot:
     faces: list[SeenFace]
     events: list[DaemonEvent]  # the latest few
     arrivals: list[DaemonEvent]  # the events that announced those who are still here
+    door: list[Standing]
+    paused_s: float  # what is left of a pause
 
 
 class DaemonHandle:

@@ -8,8 +8,10 @@ from knownface import __version__
 from knownface.base.address import Address
 from knownface.base.messages import Text
 from knownface.base.state import DaemonEvent, State
+from knownface.base.times import local_time
 from knownface.commands.handle import LoopSnapshot, SeenFace
 from knownface.commands.request import Context, Request
+from knownface.door.reasons import Standing
 
 
 class Health(State, frozen=True, kw_only=True):
@@ -24,6 +26,7 @@ class Health(State, frozen=True, kw_only=True):
     frames: int
     cpu_s: float
     public_key: str
+    paused_until: str | None = None
 
 
 class Status(Request[Health], frozen=True):
@@ -44,6 +47,7 @@ class Status(Request[Health], frozen=True):
             frames=now.frames,
             cpu_s=round(time.process_time(), 2),
             public_key=context.daemon.public_key.hex(),
+            paused_until=local_time(time.time() + now.paused_s) if now.paused_s else None,
         )
 
 
@@ -68,6 +72,7 @@ class News(msgspec.Struct, frozen=True):
     events: list[DaemonEvent]
     arrivals: list[DaemonEvent]  # the events that announced those who are here now
     state: State
+    door: list[Standing] = []  # the door's decision about each known person who is here
 
 
 class Events(Request[News], frozen=True):
@@ -83,7 +88,7 @@ class Events(Request[News], frozen=True):
         after = self.after if self.boot == daemon.boot else -1
         now = daemon.wait(lambda snapshot: _last(snapshot) > after, 1.0)
         events = [e for e in now.events if e.seq > after and (e.person is None or e.person in now.people)]
-        return News(daemon.boot, _last(now), events, now.arrivals, now.state)
+        return News(daemon.boot, _last(now), events, now.arrivals, now.state, now.door)
 
 
 def _last(snapshot: LoopSnapshot) -> int:

@@ -59,7 +59,9 @@ def _attach_broker(
     reporter.on_event.append(publisher.event)
     reporter.on_state.append(publisher.state)
     if settings.mqtt.home_assistant:
-        daemon.on_gallery.append(HomeAssistant(broker, settings.device_id, publisher.send_state).update)
+        home_assistant = HomeAssistant(broker, settings.device_id, publisher.send_state)
+        daemon.on_gallery.append(home_assistant.update)
+        reporter.on_event.append(home_assistant.event)
 
     def connect() -> None:
         broker.start()

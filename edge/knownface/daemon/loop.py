@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from knownface.audit.entries import Entry
 from knownface.audit.writer import AuditWriter
 from knownface.base.errors import CameraError
 from knownface.base.events import Event
 from knownface.capture.picture import Picture
 from knownface.capture.source import Source
 from knownface.commands.handle import DaemonHandle, LoopSnapshot, LoopState, SeenFace
+from knownface.commands.pause import pause_left_s
 from knownface.daemon.gallery_watch import GalleryWatch
 from knownface.daemon.notify import notify
 from knownface.daemon.reporter import Reporter
@@ -54,8 +54,9 @@ class Daemon:
         self._needs_camera = False
         pipeline = Pipeline(models, recogniser_for(Gallery(), store.profile))
         cooldown = Cooldown(audit.failures, clock(), audit.save_failures)
-        access = AccessControl(settings, pipeline, cooldown, parts, lambda *fields: audit.record(Entry(*fields)))
+        access = AccessControl(settings, pipeline, cooldown, parts, audit.record)
         self.own = LoopState(access, models, audit, clock())  # for the thread that steps this alone
+        self.own.paused_until = clock() + pause_left_s(store.home.folder)
         self.reporter.fault_sources += [lambda: self._camera_fault, lambda: audit.fault, lambda: self._gallery.fault]
         self.reporter.fault_sources += [partial(getattr, part, "fault") for part in parts.hardware]
 
@@ -135,6 +136,8 @@ class Daemon:
             faces=[_seen(track) for track in own.access.pipeline.tracks if track.in_view],
             events=reporter.recent,
             arrivals=list(reporter.arrivals.values()),
+            door=own.access.door.standings(own.t) if own.access.door else [],
+            paused_s=max(0.0, own.paused_until - own.t),
         )
 
 
