@@ -1,5 +1,6 @@
 """Real and synthetic galleries, searched through the memory and exhaustively."""
 
+import copy
 import random
 import time
 from dataclasses import replace
@@ -25,11 +26,11 @@ _TRAITS = 48  # few enough that, as with faces, a large gallery holds near neigh
 _SPREADS = {"standard": (0.3, 0.4, 1.0), "paper": (1.2, 0.25, 0.3)}
 
 
-class Exhaustive(Recogniser):
+def exhaustive(memory: Recogniser) -> Recogniser:
     """Plain nearest neighbour, under the same radii."""
-
-    def match(self, probe: Floats, potentials: Floats) -> Match | None:
-        return self.nearest(probe, range(len(self.people)))
+    searching = copy.copy(memory)
+    searching.match = lambda probe, potentials: memory.nearest(probe)
+    return searching
 
 
 def real(footage: Path, profile: ProfileName, sizes: tuple[int, ...] = (10, 100, 140)) -> list[dict[str, Any]]:
@@ -41,10 +42,7 @@ def real(footage: Path, profile: ProfileName, sizes: tuple[int, ...] = (10, 100,
         trial = Trial(drawn, Settings(profile, gallery=GallerySettings(size)), models)
         memory = trial.everyone
         row = {"people": len(memory.people)}
-        for search, recogniser in (
-            ("memory", memory),
-            ("all", Exhaustive(memory.space, memory.weights, memory.people)),
-        ):
+        for search, recogniser in (("memory", memory), ("all", exhaustive(memory))):
             outcomes = trial.against(recogniser)
             row["visits"] = sum(outcome.owner for outcome in outcomes)
             row[f"named_by_{search}"] = sum(outcome.named for outcome in outcomes)
@@ -82,8 +80,8 @@ def synthetic(profile: ProfileName, size: int) -> dict[str, Any]:
     started = time.process_time()
     nominated = [memory.identify(probe) for probe in probes]
     recall_s = time.process_time() - started
-    searched = [memory.nearest(probe, range(size)) for probe in probes]
-    held = memory.weights.matrix.nbytes + sum(person.points.nbytes for person in memory.people)
+    searched = [memory.nearest(probe) for probe in probes]
+    held = memory.weights.matrix.nbytes + memory.anchors.nbytes + sum(person.samples.nbytes for person in memory.people)
     return {
         "people": size,
         "neurons": profile.layout.neurons,
@@ -98,4 +96,4 @@ def synthetic(profile: ProfileName, size: int) -> dict[str, Any]:
 
 
 def _right(matches: list[Match | None]) -> int:
-    return sum(match is not None and match.person.name == str(n) for n, match in enumerate(matches))
+    return sum(match is not None and match.nominated and match.person.name == str(n) for n, match in enumerate(matches))

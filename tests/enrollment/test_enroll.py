@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import cv2
@@ -11,7 +12,7 @@ from knownface_tools.demo import faces
 
 
 def test_one_photo_is_enough_and_admits_no_stranger(cli, clips):
-    assert "1 sample;" in cli("enroll", "Five", faces.orl_photo(5, 8))
+    assert "a new person, with 1 sample;" in cli("enroll", "Five", faces.orl_photo(5, 8))
     assert named(cli.identify(*clips.visit.values())) == ["Five"]
 
 
@@ -87,14 +88,19 @@ def test_someone_who_posed_beside_the_subject_might_be_meant(cli, footage):
 def test_a_face_has_one_name_and_a_name_one_face(enrolled, clips):
     assert "already enrolled as 'Five'" in enrolled.fails("enroll", "Alias", clips.visit[5])
     assert "does not look like" in enrolled.fails("enroll", "Five", clips.visit[30])
-    enrolled("enroll", "Five", clips.visit[30], "--replace")
+    assert "does not look like" in enrolled.fails("enroll", "Five", clips.visit[30], "--replace")
+    assert "dropped 24" in enrolled("enroll", "Five", clips.visit[30], "--replace", "--force")
     assert named(enrolled.identify(clips.visit[5], clips.visit[30])) == ["Five"]
 
 
 def test_looks_add_up_within_the_bound_and_repeat_harmlessly(enrolled, clips):
     before = enrolled.identify(clips.visit[5])[0]
-    for _ in range(2):
-        assert "32 samples" in enrolled("enroll", "five", clips.visit[5])
+    said = enrolled("enroll", "five", clips.visit[5])
+    added, dropped = re.fullmatch(
+        r"added (\d+) samples to Five and dropped (\d+), which leaves 32 samples\n", said
+    ).groups()
+    assert 24 + int(added) - int(dropped) == 32
+    assert "nothing new for Five" in enrolled("enroll", "five", clips.visit[5])
     after = enrolled.identify(clips.visit[5])[0]
     assert after["distance"] < before["distance"] - 0.1
     assert (after["name"], after["person"]) == ("Five", before["person"])

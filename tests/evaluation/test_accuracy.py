@@ -86,7 +86,9 @@ def test_the_largest_gallery_of_synthetic_people_leaves_nobody_out_of_the_memory
     settings = Settings(profile, gallery=GallerySettings(max_capacity(Settings(profile)), samples=4))
     gallery, probes = capacity.synthetic_gallery(settings)
     memory = recogniser_for(gallery, profile_for(settings))
-    assert [memory.identify(probe).person.id for probe in probes] == [person.id for person in gallery.people]
+    assert [(match.person.id, match.nominated) for match in map(memory.identify, probes)] == [
+        (person.id, True) for person in gallery.people
+    ]
 
 
 def test_a_capacity_beyond_the_papers_memory_is_refused():

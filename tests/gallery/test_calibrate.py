@@ -6,18 +6,20 @@ from scipy.stats import binom
 from harness.commands import Cli
 from knownface.base.arrays import unit
 from knownface.base.errors import RefusedError
+from knownface.base.messages import Caller
 from knownface.base.settings import Settings
-from knownface.commands.requests import Calibrate
-from knownface.gallery import changes
-from knownface.gallery.calibration import calibrate, strangers_needed, tolerated
+from knownface.commands.calibration import Calibrate
+from knownface.commands.request import Context
+from knownface.gallery import changes, corrections
+from knownface.gallery.calibration import Findings, calibrate, describe, strangers_needed, tolerated
 from knownface.gallery.records import FaceSamples, Gallery, Person, Sample, pack
-from knownface.gallery.store import cap_of, recogniser_for
+from knownface.gallery.store import Store, cap_of, recogniser_for
 from knownface.recognition.presets import profile_for
 from knownface_tools.demo import faces
 from knownface_tools.evaluation.strangers import probes_of, strangers_in
 
 PROFILE = profile_for(Settings())
-AXES = np.eye(PROFILE.size, dtype=np.float32)
+AXES = np.linalg.svd(PROFILE.crowd.centres)[2][::-1]  # the first few are rare faces, square to every centre
 
 
 def at(distance):
@@ -57,7 +59,7 @@ def test_no_more_strangers_are_tolerated_than_the_binomial_bound_allows(count, r
 def test_a_stranger_who_was_accepted_no_longer_is(gallery):
     assert recogniser_for(gallery, PROFILE).identify(at(0.78)).accepted
     found = calibrate(gallery, PROFILE, [looks(1.2), looks(0.78)], 0.01)
-    assert found == {"nearest_stranger": 0.78, "accepted_before": 1, "within_cap": 0}
+    assert found == Findings(nearest_stranger=0.78, accepted_before=1, within_cap=0)
     assert not recogniser_for(gallery, PROFILE).identify(at(0.78)).accepted
     assert recogniser_for(gallery, PROFILE).identify(at(0.7)).accepted
 
@@ -69,7 +71,7 @@ def test_distant_strangers_never_widen_the_cap(gallery):
 
 def test_with_enough_strangers_one_outlier_does_not_set_the_cap(gallery):
     found = calibrate(gallery, PROFILE, [looks(0.75), *[looks(0.9)] * 49], 0.1)
-    assert found["within_cap"] == 1
+    assert found.within_cap == 1
     assert 0.85 < cap_of(gallery, PROFILE) < 0.9
 
 
@@ -80,11 +82,37 @@ def test_the_cap_goes_on_tightening_as_people_are_added(gallery):
     assert cap_of(gallery, PROFILE) == pytest.approx(before - PROFILE.limits.margin)
 
 
+def test_calibrations_add_up_and_count_each_stranger_once(gallery):
+    for distance, strangers in ((0.85, 1), (1.3, 2), (0.85, 2)):
+        calibrate(gallery, PROFILE, [looks(distance)], 0.01)
+        assert gallery.calibration.strangers == strangers
+        assert not recogniser_for(gallery, PROFILE).identify(at(0.85)).accepted
+
+
+def test_a_looser_rate_undoes_nothing_and_a_stricter_one_claims_nothing_from_strangers_let_in(gallery):
+    crowd = [looks(0.8), *(looks(1.2 + n / 1000) for n in range(99))]
+    assert calibrate(gallery, PROFILE, crowd, 0.1).within_cap == 1
+    calibrate(gallery, PROFILE, [looks(1.4)], 0.03)
+    assert describe(gallery.calibration).strangers == 1
+    assert calibrate(gallery, PROFILE, crowd, 0.1).within_cap == 0
+    assert gallery.calibration.rate == 0.03
+
+
+def test_a_near_miss_among_common_faces_leaves_rare_ones_their_room(gallery):
+    centre = max(PROFILE.crowd.centres, key=np.linalg.norm)
+    toddler, another = (centre + np.sqrt(1 - centre @ centre) * side for side in (AXES[2], unit(AXES[2] + AXES[3])))
+    gallery.people.append(Person("1" * 16, "Toddler", 0, "test", [Sample("b", 0, "")], pack(toddler)))
+    found = calibrate(gallery, PROFILE, [FaceSamples(PROFILE.signature, pack(another), ["cousin"])], 0.01)
+    recogniser = recogniser_for(gallery, PROFILE)
+    assert (found.accepted_before, recogniser.identify(another).accepted) == (1, False)
+    assert found.nearest_stranger < 0.6 < 0.85 < recogniser.people[0].radius
+
+
 def test_a_true_look_alike_passes_once_corrected(gallery):
     with pytest.raises(RefusedError, match="'passer-by' is almost surely 'Owner'"):
         calibrate(gallery, PROFILE, [looks(0.6)], 0.01)
-    changes.refute(gallery.people[0], looks(0.6), PROFILE)
-    assert calibrate(gallery, PROFILE, [looks(0.6)], 0.01)["accepted_before"] == 0
+    corrections.refute(gallery.people[0], at(0.6)[None], "twin", PROFILE, force=True)
+    assert calibrate(gallery, PROFILE, [looks(0.6)], 0.01).accepted_before == 0
     assert cap_of(gallery, PROFILE) == PROFILE.limits.cap
 
 
@@ -118,8 +146,8 @@ def test_weak_enrollments_and_look_alikes_are_flagged(enrolled):
 def test_a_stricter_level_is_named_and_narrows_every_radius(enrolled):
     enrolled.configure('strictness = "strictest"')
     reply = enrolled.json("calibrate")
-    assert (reply["strictness"], reply["cap"]) == ("strictest", 0.8)
-    assert all(row["radius"] <= 0.8 for row in reply["people"])
+    assert (reply["strictness"], reply["cap"]) == ("strictest", 0.9)
+    assert all(row["radius"] <= 0.82 for row in reply["people"])
 
 
 def test_too_few_strangers_are_said_to_be_until_a_reset(enrolled, strangers, clips):
@@ -127,7 +155,17 @@ def test_too_few_strangers_are_said_to_be_until_a_reset(enrolled, strangers, cli
     assert "calibrated on 2 strangers" in said
     assert "too few strangers for 5%: that takes 59" in said
     assert "too few strangers" in enrolled("calibrate")
+    assert "the cap is as it was" in enrolled("calibrate", "--strangers", strangers)
     assert enrolled.json("calibrate", "--reset")["calibration"] is None
+
+
+def test_it_says_what_changed(gallery, cli):
+    cli("init")
+    store = Store(cli.open())
+    store.file.write(gallery)
+    reply = Calibrate([looks(0.85)]).run(Context(store, Caller("admin", "test")))
+    assert (reply.cap_before, reply.cap, reply.narrowed, reply.widened) == (1.0, 0.8, 1, 0)
+    assert "the cap was 0.800; this widened 1 of 1 radii" in cli("calibrate", "--reset")
 
 
 def test_it_works_on_a_paired_device(enrolled, strangers, clips, mosquitto, tmp_path):

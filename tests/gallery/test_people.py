@@ -3,6 +3,7 @@ import os
 import shutil
 
 import pytest
+from msgspec.structs import replace
 
 from harness.commands import Cli, named
 from knownface.gallery.store import Store
@@ -47,12 +48,41 @@ def test_a_match_names_its_sample_which_can_be_traced_and_deleted(enrolled, clip
     assert enrolled.identify(clips.visit[5])[0]["sample"] != sample
 
 
-def test_a_face_that_is_said_not_to_be_someone_stops_matching_them(enrolled, clips):
-    assert named(enrolled.identify(clips.visit[5])) == ["Five"]
-    enrolled("people", "not", "Five", clips.visit[5])
+def test_a_correction_stops_a_face_matching_and_can_be_listed_and_undone(enrolled, clips):
+    twin = clips.visit[5]
+    said = enrolled("people", "not", "Five", twin, "--force")
+    assert named(enrolled.identify(twin, faces.orl_photo(5, 1))) == ["Five"]
+    (correction,) = enrolled.json("people", "not", "Five", "--list")
+    assert correction["id"] in said
+    assert correction["origin"].startswith("visit5.mp4")
+    assert correction["id"] in enrolled("people", "show", "Five")
+    enrolled("enroll", "Five", clips.enroll[5], "--replace")  # which leaves the twin out
+    assert "no correction 'x'" in enrolled.fails("people", "not", "Five", "--undo", "x")
+    enrolled("people", "not", "Five", "--undo", correction["id"])
+    assert named(enrolled.identify(twin)) == ["Five"]
+
+
+def test_a_persons_own_face_is_no_correction(enrolled, clips):
+    assert "--force for a twin" in enrolled.fails("people", "not", "Five", faces.orl_photo(5, 9))
+    assert "among the samples" in enrolled.fails("people", "not", "Five", clips.enroll[5], "--force")
+    assert "no longer matches" in enrolled("people", "not", "Five", clips.visit[30])
+
+
+def test_replacing_frees_someone_whom_the_first_release_let_be_shut_out(enrolled, clips):
+    enrolled("people", "not", "Five", clips.visit[5], "--force")
+    with Store(enrolled.open()).edit() as gallery:
+        five = gallery.find("Five")
+        five.corrections = [replace(five.corrections[0], forced=False)]  # as format 1's are read
     assert named(enrolled.identify(clips.visit[5])) == []
-    assert named(enrolled.identify(faces.orl_photo(5, 1))) == ["Five"]
-    assert "among the samples" in enrolled.fails("people", "not", "Twenty-two", clips.enroll[22])
+    assert "undid 1 of 1 corrections" in enrolled.run("enroll", "Five", clips.enroll[5], "--replace").stderr
+    assert named(enrolled.identify(clips.visit[5])) == ["Five"]
+
+
+def test_a_sample_of_someone_else_is_marked(enrolled):
+    enrolled("enroll", "Five", faces.orl_photo(30, 1), "--force")
+    marked = [line for line in enrolled("people", "show", "Five").splitlines() if "does not belong" in line]
+    assert len(marked) == 1
+    assert "1.pgm" in marked[0]
 
 
 def test_an_export_holds_all_that_is_stored(enrolled):

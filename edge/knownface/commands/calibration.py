@@ -10,9 +10,10 @@ from knownface.commands.request import Context, Request
 from knownface.gallery import reports
 from knownface.gallery.calibration import Support, calibrate, describe
 from knownface.gallery.records import FaceSamples
-from knownface.gallery.store import cap_of
+from knownface.gallery.store import cap_of, trained
 
 _LOWEST_RATE, _HIGHEST_RATE = 1e-6, 0.1
+_NOTICEABLE = 0.0005  # radii are shown to three places
 
 
 class Calibrated(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -20,6 +21,9 @@ class Calibrated(msgspec.Struct, frozen=True, omit_defaults=True):
     strictness: str
     calibration: Support | None
     people: list[reports.PersonSummary]
+    cap_before: float
+    narrowed: int  # people whose radius this request narrowed
+    widened: int
     # What the strangers of this request showed, if it had any.
     nearest_stranger: float | None = None
     accepted_before: int | None = None
@@ -41,10 +45,21 @@ class Calibrate(Request[Calibrated], frozen=True):
     def run(self, context: Context) -> Calibrated:
         store, profile, found = context.store, context.store.profile, {}
         with store.edit() as gallery:
+            gallery.trained = trained(gallery, profile)
+            cap_before, before = cap_of(gallery, profile), gallery.trained.thresholds
             if self.reset:
-                gallery.calibration = None
+                gallery.calibration = gallery.trained = None
             if self.strangers:
-                found = calibrate(gallery, profile, self.strangers, self.rate)
+                found = calibrate(gallery, profile, self.strangers, self.rate)._asdict()
             gallery.trained = None
-        cap, people = round(cap_of(gallery, profile), 3), reports.people(gallery, profile)
-        return Calibrated(cap, store.home.settings.strictness, describe(gallery.calibration), people, **found)
+        moves = [new.radius - old.radius for old, new in zip(before, trained(gallery, profile).thresholds, strict=True)]
+        return Calibrated(
+            cap=round(cap_of(gallery, profile), 3),
+            strictness=store.home.settings.strictness,
+            calibration=describe(gallery.calibration),
+            people=reports.people(gallery, profile),
+            cap_before=round(cap_before, 3),
+            narrowed=sum(move < -_NOTICEABLE for move in moves),
+            widened=sum(move > _NOTICEABLE for move in moves),
+            **found,
+        )

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from knownface.base.messages import PersonId, Text
 from knownface.commands.request import Change, Changed, Context, Request
-from knownface.gallery import changes, names
+from knownface.gallery import changes, names, reports
 from knownface.gallery.records import FaceSamples, Gallery
 
 
@@ -22,10 +22,16 @@ class Enroll(Change, frozen=True):
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         store, actor = context.store, context.caller.name
+        earlier = gallery.get(self.person or self.name)
+        before = {sample.id for sample in earlier.samples} if earlier else set()
+        corrections = len(earlier.corrections) if earlier else 0
         person = changes.enroll(
             gallery, store, self.name, self.looks, actor, replace=self.replace, force=self.force, id=self.person
         )
-        return Changed.of(person)
+        after, notes = {sample.id for sample in person.samples}, reports.cautions(person, store.profile)
+        if undone := corrections - len(person.corrections):
+            notes.append(f"{person.name}: undid {undone} of {corrections} corrections, as being of this very face")
+        return Changed.of(person, notes=notes, new=not earlier, added=len(after - before), dropped=len(before - after))
 
 
 class EnrollAtCamera(Request[Changed], frozen=True):

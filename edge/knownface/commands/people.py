@@ -3,11 +3,13 @@
 import msgspec
 
 from knownface.base.messages import Text
-from knownface.commands.log import log_entries
+from knownface.commands.log import ReadLog
 from knownface.commands.request import Changed, ChangeTo, Context, Request
-from knownface.gallery import changes, names, reports
+from knownface.gallery import changes, corrections, names, reports
 from knownface.gallery.records import FaceSamples, Gallery
 from knownface.gallery.reports import PersonDetails, PersonSummary
+
+_EXPORTED = 2000  # entries of the log; `log --person` gives them all
 
 
 class People(msgspec.Struct, frozen=True):
@@ -27,7 +29,7 @@ class Show(Request[PersonDetails], frozen=True):
         gallery = context.store.read()
         details = reports.details(gallery, context.store.profile, gallery.find(self.who), self.with_templates)
         if self.with_templates:
-            details.log = [entry for entry in log_entries(context.store, gallery) if entry.person == details.person]
+            details.log = ReadLog(_EXPORTED, who=details.person).run(context).entries
         return details
 
 
@@ -74,7 +76,18 @@ class Refute(ChangeTo, frozen=True):
     """This face is not that person."""
 
     looks: FaceSamples
+    force: bool = False
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
-        changes.refute(person := gallery.find(self.who), self.looks, context.store.profile)
+        person, profile = gallery.find(self.who), context.store.profile
+        templates = changes.templates_of(self.looks, profile)
+        correction = corrections.refute(person, templates, self.looks.origins[0], profile, self.force)
+        return Changed.of(person, notes=[f"this is correction {correction.id}, which --undo takes back"])
+
+
+class UndoCorrection(ChangeTo, frozen=True):
+    correction: Text
+
+    def apply(self, gallery: Gallery, context: Context) -> Changed:
+        corrections.undo(person := gallery.find(self.who), self.correction)
         return Changed.of(person)

@@ -8,13 +8,15 @@ import numpy as np
 from knownface.base.arrays import Floats, distances
 from knownface.base.errors import RefusedError, RemovedError
 from knownface.gallery import names
-from knownface.gallery.records import FaceSamples, Gallery, Look, Person, Sample, id_of, new_id, pack, unpack
+from knownface.gallery.corrections import is_own_face
+from knownface.gallery.records import FaceSamples, Gallery, Person, Sample, id_of, new_id, pack, unpack
 from knownface.gallery.store import Store
 from knownface.recognition.profile import Profile
+from knownface.recognition.region import anchors_of, cut_between
 from knownface.recognition.tree import thin
 
 MAX_REMOVED = 50_000
-MAX_REFUTED = 16
+_SUSPECTS = 3  # the people with the nearest samples, among whom a second enrollment of one face is sought
 
 
 def templates_of(looks: FaceSamples, profile: Profile) -> Floats:
@@ -58,24 +60,34 @@ def enroll(
         _check_free(gallery, name)
         check_room(gallery, store, name)
     if not force:
-        _check_whose(gallery, profile, new, person, replace)
+        _check_whose(gallery, profile, new, person)
     now = int(time.time())
     if person is None:
         person = Person(id or new_id(), name, now, actor)
         gallery.people.append(person)
-    elif replace:
-        person.samples, person.templates = [], b""
-    # A sample's id follows from its template, so that enrolling the same footage twice changes nothing.
-    rows = dict(zip(person.samples, unpack(person.templates, profile.size), strict=True))
-    ids = {sample.id for sample in person.samples}
-    for template, origin in zip(new, looks.origins, strict=True):
-        if (sample_id := id_of(pack(template))) not in ids:
-            ids.add(sample_id)
-            rows[Sample(sample_id, now, origin)] = template
-    samples, templates = list(rows), np.array(list(rows.values()))
-    kept = thin(profile.features(templates), store.home.settings.gallery.samples)
-    person.samples, person.templates = [samples[n] for n in kept], pack(templates[kept])
+    _take_samples(person, new, looks.origins, store, replace, now)
+    if replace:
+        person.learned = []
+        person.corrections = [
+            correction
+            for correction in person.corrections
+            if correction.forced or not is_own_face(person, unpack(correction.templates, profile.size), profile)
+        ]
     return person
+
+
+def _take_samples(person: Person, new: Floats, origins: list[str], store: Store, replace: bool, now: int) -> None:
+    """Samples that come again are thinned as if they were new, so that the same footage twice changes nothing."""
+    profile, known = store.profile, {sample.id: sample for sample in person.samples}
+    given: dict[str, tuple[Sample, Floats]] = {}
+    for template, origin in zip(new, origins, strict=True):
+        sample_id = id_of(pack(template))
+        given.setdefault(sample_id, (known.get(sample_id, Sample(sample_id, now, origin)), template))
+    earlier = zip(person.samples, unpack(person.templates, profile.size), strict=True)
+    rows = [row for row in earlier if not replace and row[0].id not in given] + list(given.values())
+    templates = np.array([template for _, template in rows])
+    kept = thin(profile.features(templates), store.home.settings.gallery.samples)
+    person.samples, person.templates = [rows[n][0] for n in kept], pack(templates[kept])
 
 
 def restore(gallery: Gallery, store: Store, signature: str, person: Person) -> Person:
@@ -86,10 +98,12 @@ def restore(gallery: Gallery, store: Store, signature: str, person: Person) -> P
         return present
     person.name = names.clean(person.name)
     templates_of(FaceSamples(signature, person.templates, [s.origin for s in person.samples]), store.profile)
+    template_bytes = 2 * store.profile.size
     if (
         not re.fullmatch("[0-9a-f]{16}", person.id)
         or not person.samples
-        or len(person.refuted) % (2 * store.profile.size)
+        or any(len(look.templates) != template_bytes for look in person.learned)
+        or any(not look.templates or len(look.templates) % template_bytes for look in person.corrections)
     ):
         raise RefusedError("the backup's entry is malformed; make the backup again")
     if person.door:
@@ -100,19 +114,23 @@ def restore(gallery: Gallery, store: Store, signature: str, person: Person) -> P
     return person
 
 
-def distance_to(person: Person, templates: Floats, profile: Profile) -> float:
-    """From the mean of these templates to the person's nearest sample."""
-    own = profile.features(unpack(person.templates, profile.size))
-    return float(distances(profile.features(templates.mean(axis=0)), own).min())
+def _apart(person: Person, point: Floats, profile: Profile) -> tuple[float, float]:
+    """The distance to the person's region, and what crowding takes off the cap there."""
+    anchors = anchors_of(profile, profile.features(unpack(person.templates, profile.size)))
+    return float(distances(point, anchors).min()), cut_between(profile, point, anchors)
 
 
-def _check_whose(gallery: Gallery, profile: Profile, new: Floats, person: Person | None, replace: bool) -> None:
-    own = distance_to(person, new, profile) if person else np.inf
-    others = [(distance_to(other, new, profile), other.name) for other in gallery.people if other is not person]
-    nearest, name = min(others, default=(np.inf, ""))
-    if nearest < min(own, profile.limits.cap_for(len(gallery.people))):
-        raise RefusedError(f"this face is already enrolled as {name!r}; use that name, or --force for a twin")
-    if person and not replace and own > profile.limits.same_person:
+def _check_whose(gallery: Gallery, profile: Profile, new: Floats, person: Person | None) -> None:
+    limits, point = profile.limits, profile.features(new.mean(axis=0))
+    distance, cut = _apart(person, point, profile) if person else (np.inf, 0.0)
+    others = sorted(
+        (other for other in gallery.people if other is not person),
+        key=lambda other: -(profile.features(unpack(other.templates, profile.size)) @ point).max(),
+    )
+    for other in others[:_SUSPECTS]:
+        if sum(_apart(other, point, profile)) < min(distance + cut, limits.alike):
+            raise RefusedError(f"this face is already enrolled as {other.name!r}; use that name, or --force for a twin")
+    if person and distance + max(0.0, cut - 2 * limits.margin) > limits.same_person:
         raise RefusedError(
             f"this does not look like the {person.name!r} who is enrolled; use another name, or --force if it is them"
         )
@@ -137,6 +155,10 @@ def remove(gallery: Gallery, *ids: str) -> None:
 
 
 def remove_sample(person: Person, sample_id: str, profile: Profile) -> None:
+    """An enrolled sample, or a learned look."""
+    if any(look.id == sample_id for look in person.learned):
+        person.learned = [look for look in person.learned if look.id != sample_id]
+        return
     kept = [n for n, sample in enumerate(person.samples) if sample.id != sample_id]
     if len(kept) == len(person.samples):
         raise RefusedError(f"{person.name!r} has no sample {sample_id!r}; see: knownface people show")
@@ -144,15 +166,3 @@ def remove_sample(person: Person, sample_id: str, profile: Profile) -> None:
         raise RefusedError(f"that is the only sample of {person.name!r}; remove the person instead")
     person.samples = [person.samples[n] for n in kept]
     person.templates = pack(unpack(person.templates, profile.size)[kept])
-
-
-def refute(person: Person, looks: FaceSamples, profile: Profile) -> None:
-    """Record a face that is not this person's."""
-    new = templates_of(looks, profile)
-    if distance_to(person, new, profile) < profile.limits.same_visit / 3:
-        raise RefusedError(
-            f"that face is among the samples of {person.name!r}; enroll them again from good footage, with --replace"
-        )
-    kept = pack(new[thin(profile.features(new), MAX_REFUTED)])
-    if all(correction.id != id_of(kept) for correction in person.corrections):
-        person.corrections.append(Look(id_of(kept), int(time.time()), looks.origins[0], kept))

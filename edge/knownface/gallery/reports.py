@@ -9,8 +9,11 @@ from knownface.door.rules import Rule
 from knownface.gallery.records import Gallery, Person, unpack
 from knownface.gallery.store import trained
 from knownface.recognition.profile import Profile
+from knownface.recognition.region import anchors_of, strays
 
 FEW_SAMPLES = 5
+_COMMON = 0.30  # the crowding of nine in ten children under eight, and of one adult in a hundred
+TOO_COMMON = "too common a face to tell apart well, as small children's are; expect misses, and add more looks"
 
 
 class PersonSummary(msgspec.Struct):
@@ -24,6 +27,8 @@ class PersonSummary(msgspec.Struct):
     decided_by: str
     nearest: str | None
     gap: float | None
+    crowding: float | None
+    learned: int
     door: str | None  # the rule, in words
     rule: Rule | None
     warnings: list[str]
@@ -33,13 +38,24 @@ class SampleDetails(msgspec.Struct, omit_defaults=True):
     id: str
     added_at: str
     origin: str
+    learned: bool
+    stray: bool  # it does not belong with the rest
     template: list[float] | None = None
+
+
+class CorrectionDetails(msgspec.Struct, omit_defaults=True):
+    id: str
+    added_at: str
+    origin: str
+    views: int
+    forced: bool
 
 
 class PersonDetails(PersonSummary, omit_defaults=True):
     profile: str
     refuted_faces: int
-    sample_list: list[SampleDetails]
+    sample_list: list[SampleDetails]  # those that were enrolled, then the learned looks
+    corrections: list[CorrectionDetails]
     log: list[Any] | None = None  # in an export
 
 
@@ -52,7 +68,10 @@ def people(gallery: Gallery, profile: Profile) -> list[PersonSummary]:
             warnings.append("weak: few samples; add a clip, or more photos")
         elif threshold.xi < profile.limits.drift / 5:
             warnings.append("weak: the samples are all alike; add a look with the head turning")
-        if threshold.gap is not None and threshold.gap < profile.limits.cap:
+        if _is_common(threshold.crowding):
+            warnings.append(TOO_COMMON)
+        alike = min(profile.limits.alike, threshold.radius + 2 * profile.limits.margin)
+        if threshold.gap is not None and threshold.gap < alike:
             warnings.append(f"looks like {neighbour}; enroll both in good light")
         rows.append(
             PersonSummary(
@@ -66,6 +85,8 @@ def people(gallery: Gallery, profile: Profile) -> list[PersonSummary]:
                 decided_by=threshold.decided_by,
                 nearest=neighbour,
                 gap=None if threshold.gap is None else round(threshold.gap, 3),
+                crowding=None if threshold.crowding is None else round(threshold.crowding, 3),
+                learned=len(person.learned),
                 door=person.door.describe() if person.door else None,
                 rule=person.door,
                 warnings=warnings,
@@ -76,12 +97,35 @@ def people(gallery: Gallery, profile: Profile) -> list[PersonSummary]:
 
 def details(gallery: Gallery, profile: Profile, person: Person, with_templates: bool) -> PersonDetails:
     row = next(row for row in people(gallery, profile) if row.person == person.id)
-    samples = [SampleDetails(sample.id, when(sample.added_at), sample.origin) for sample in person.samples]
+    odd = strays(profile, profile.features(unpack(person.templates, profile.size)))
+    samples = [SampleDetails(s.id, when(s.added_at), s.origin, False, n in odd) for n, s in enumerate(person.samples)]
+    samples += [SampleDetails(look.id, when(look.added_at), look.origin, True, False) for look in person.learned]
+    if odd:
+        row.warnings.append("some samples do not belong with the rest; remove them if they are someone else's")
     if with_templates:
-        for sample, template in zip(samples, unpack(person.templates, profile.size).tolist(), strict=True):
+        templates = unpack(person.templates + b"".join(look.templates for look in person.learned), profile.size)
+        for sample, template in zip(samples, templates.tolist(), strict=True):
             sample.template = [round(value, 5) for value in template]
         row.nearest, row.warnings = None, []  # those are about other people
-    refuted = len(person.refuted) // (2 * profile.size)
+    corrections = [
+        CorrectionDetails(c.id, when(c.added_at), c.origin, len(unpack(c.templates, profile.size)), c.forced)
+        for c in person.corrections
+    ]
     return PersonDetails(
-        **msgspec.structs.asdict(row), profile=profile.signature, refuted_faces=refuted, sample_list=samples
+        **msgspec.structs.asdict(row),
+        profile=profile.signature,
+        refuted_faces=sum(correction.views for correction in corrections),
+        sample_list=samples,
+        corrections=corrections,
     )
+
+
+def cautions(person: Person, profile: Profile) -> list[str]:
+    """What to tell whoever has just enrolled them. It needs no training, so a batch of enrollments stays quick."""
+    points = profile.features(unpack(person.templates, profile.size))
+    crowding = float(profile.crowd.crowding(anchors_of(profile, points)[0])) if profile.crowd else None
+    return [f"{person.name}: {TOO_COMMON}"] if _is_common(crowding) else []
+
+
+def _is_common(crowding: float | None) -> bool:
+    return crowding is not None and crowding > _COMMON

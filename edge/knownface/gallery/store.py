@@ -9,11 +9,12 @@ import numpy as np
 from knownface.base.errors import SettingsError
 from knownface.base.files import Record
 from knownface.base.home import Home
-from knownface.gallery.records import FORMAT, Gallery, Trained, unpack
+from knownface.gallery.records import FORMAT, Calibration, Gallery, Trained, unpack
 from knownface.recognition.memory import Weights
 from knownface.recognition.presets import profile_for
 from knownface.recognition.profile import Profile
 from knownface.recognition.recogniser import Known, Recogniser
+from knownface.recognition.region import anchors_of
 from knownface.recognition.training import Space, train
 
 
@@ -65,11 +66,15 @@ def _learned_from(gallery: Gallery) -> object:
 
 
 def cap_of(gallery: Gallery, profile: Profile) -> float:
-    """Calibration only ever tightens, and goes on tightening as people are added."""
-    cap = profile.limits.cap_for(len(gallery.people))
-    if found := gallery.calibration:
-        return min(cap, found.cap - max(0.0, profile.limits.cap_for(found.people) - cap))
-    return cap
+    """Calibration only ever tightens."""
+    people, found = len(gallery.people), gallery.calibration
+    cap = profile.limits.cap_for(people)
+    return min(cap, calibrated_cap(found, people, profile)) if found else cap
+
+
+def calibrated_cap(calibration: Calibration, people: int, profile: Profile) -> float:
+    """It goes on tightening as people are added."""
+    return calibration.cap - max(0.0, profile.limits.cap_for(calibration.people) - profile.limits.cap_for(people))
 
 
 def trained(gallery: Gallery, profile: Profile) -> Trained:
@@ -87,16 +92,21 @@ def recogniser_for(gallery: Gallery, profile: Profile) -> Recogniser:
     found = trained(gallery, profile)
     axes = np.frombuffer(found.axes, "<f4").reshape(-1, profile.size - profile.features_from) if found.axes else None
     space = Space(profile, axes)
-    people = [
-        Known(
-            person.id,
-            person.name,
-            space.points(unpack(person.templates, profile.size)),
-            [sample.id for sample in person.samples],
-            space.points(unpack(person.refuted, profile.size)),
-            threshold.radius,
+    people, anchors = [], []
+    for person, threshold in zip(gallery.people, found.thresholds, strict=True):
+        learned = b"".join(look.templates for look in person.learned)
+        people.append(
+            Known(
+                person.id,
+                person.name,
+                threshold.radius,
+                np.frombuffer(person.templates, "<i2").reshape(-1, profile.size),
+                [sample.id for sample in person.samples],
+                space.points(unpack(learned, profile.size)),
+                [look.id for look in person.learned],
+                space.points(unpack(person.refuted, profile.size)),
+            )
         )
-        for person, threshold in zip(gallery.people, found.thresholds, strict=True)
-    ]
+        anchors.append(anchors_of(profile, space.points(unpack(person.templates, profile.size)), threshold.members))
     matrix = np.frombuffer(found.weights, "<i2").reshape(-1, profile.layout.neurons)
-    return Recogniser(space, Weights(matrix, found.step), people)
+    return Recogniser(space, Weights(matrix, found.step), people, anchors, cap_of(gallery, profile))

@@ -23,10 +23,8 @@ def strict_match(track: Track, recogniser: Recogniser, t: float) -> Match | None
     if len(looks) < ENCODINGS_TO_DECIDE or track.evidence.vouched_at != t or not track.person:
         return None
     probe, potentials = np.sum([look.template for look in looks], axis=0), np.array([x.potentials for x in looks])
-    match, margin = recogniser.match(probe, potentials), recogniser.profile.limits.margin
-    if not match or match.person.id != track.person.id:
-        return None
-    return match if match.distance <= match.person.radius - 0.6 * margin and match.lead >= 2 * margin else None
+    match = recogniser.match(probe, potentials)
+    return match if match and match.sure and match.person.id == track.person.id else None
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""From templates to names. numpy alone: no I/O, and no clock of its own."""
+"""From templates to names. numpy alone, with no clock of its own and no file but its own data."""

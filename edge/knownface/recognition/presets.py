@@ -5,10 +5,13 @@ from typing import get_args
 
 from knownface.base.errors import SettingsError
 from knownface.base.settings import MAX_PEOPLE, Settings, Strictness
+from knownface.recognition.crowd import sface_crowd
 from knownface.recognition.memory import Layout
 from knownface.recognition.profile import Limits, Profile
 
-_SFACE = Limits(drift=0.80, cap=0.90, same_visit=0.85, same_person=1.0, jitter=0.05, margin=0.05)
+_SFACE = Limits(
+    drift=0.895, cap=1.0, same_visit=0.85, same_person=1.0, alike=0.90, surely=0.70, jitter=0.05, margin=0.05
+)
 # Each variant's cap lies just inside its nearest stranger. The bits' are listed by binarisation and gradients.
 _BITS_CAPS = {("global", True): 0.66, ("global", False): 0.51, ("local", True): 0.87, ("local", False): 0.80}
 _FOURIER_CAP = 0.17
@@ -38,8 +41,10 @@ def profile_for(settings: Settings) -> Profile:
     if settings.gallery.capacity > (most := max_capacity(settings)):
         raise SettingsError(f"this profile's memory holds at most {most} people; lower gallery.capacity")
     profile = _paper(settings) if settings.profile == "paper" else _standard(settings)
-    steps = get_args(Strictness).index(settings.strictness)
-    return replace(profile, limits=replace(profile.limits, cap=profile.limits.cap - steps * profile.limits.margin))
+    limits = profile.limits
+    tighter = get_args(Strictness).index(settings.strictness) * limits.margin
+    drift = limits.drift - tighter if profile.crowd else limits.drift  # a clip's radius lies well inside that cap
+    return replace(profile, limits=replace(limits, cap=limits.cap - tighter, drift=drift))
 
 
 def _standard(settings: Settings) -> Profile:
@@ -49,6 +54,7 @@ def _standard(settings: Settings) -> Profile:
         signature="standard",
         size=128,
         limits=_SFACE,
+        crowd=sface_crowd(),
         layout=Layout(receptor, tags=capacity),
         features_from=0,
         rotated=True,
@@ -71,7 +77,17 @@ def _paper(settings: Settings) -> Profile:
     return Profile(
         signature=" ".join(["paper", *(f"{key}={getattr(variant, key)}".lower() for key in _SHAPES_A_TEMPLATE)]),
         size=bits + FOURIER_SIZE * fourier,
-        limits=Limits(0.9 * cap, cap, same_visit=1.25 * cap, same_person=1.3 * cap, jitter=cap / 5, margin=cap / 22),
+        limits=Limits(
+            drift=0.9 * cap,
+            cap=cap,
+            same_visit=1.25 * cap,
+            same_person=1.3 * cap,
+            alike=cap,
+            surely=0.82 * cap,
+            jitter=cap / 5,
+            margin=cap / 22,
+        ),
+        crowd=None,
         layout=Layout(bits, settings.gallery.capacity, variant.void_neurons, variant.carry_outcome),
         features_from=bits * fourier,
         rotated=False,

@@ -9,6 +9,7 @@ import numpy as np
 
 from knownface.base.arrays import Floats, Ints, unit
 from knownface.base.settings import Decision
+from knownface.recognition.crowd import Crowd
 from knownface.recognition.memory import Layout
 
 
@@ -20,6 +21,8 @@ class Limits:
     cap: float  # the widest radius that strangers allow, up to 100 people
     same_visit: float  # two views of one face in one visit are nearer than this
     same_person: float  # two visits of one person are nearer than this
+    alike: float  # faces nearer than this, with crowding's cut added, are not enrolled under two names
+    surely: float  # a "stranger" who is nearer than this is an enrolled person in the wrong folder
     jitter: float  # how much further off one view may lie than the mean of several
     margin: float  # the lead that a match needs over the runner-up; also the step between strictness levels
 
@@ -33,6 +36,7 @@ class Profile:
     signature: str  # templates compare only under one signature
     size: int  # of a template
     limits: Limits
+    crowd: Crowd | None  # with none, a probe is measured against each sample, and one cap serves everyone
     layout: Layout
     features_from: int  # where the part of a template that thresholds work on starts
     rotated: bool  # the receptor is signs of random rotations of a template, not the template's own bits

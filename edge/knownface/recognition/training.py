@@ -6,22 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knownface.base.arrays import Floats, distances, unit
+from knownface.base.arrays import Floats, unit
 from knownface.recognition.memory import Learner, Weights
 from knownface.recognition.profile import Profile
-from knownface.recognition.tree import Edge, spanning_tree, split, xi
+from knownface.recognition.region import Threshold, find_thresholds
+from knownface.recognition.tree import Edge, spanning_tree, split
 
-_NEIGHBOURS = 8  # people with the nearest means, among whom a person's look-alike is sought
 _FAMILIAR = 0.01  # share of N; a further prototype that is less novel than this adds nothing
-
-
-@dataclass(frozen=True)
-class Threshold:
-    xi: float
-    radius: float
-    decided_by: str  # "tree", "cap", "look-alike" or "correction"
-    neighbour: int | None  # the nearest other person's tag
-    gap: float | None  # the distance to them
 
 
 @dataclass(frozen=True)
@@ -68,27 +59,6 @@ def _prototypes(samples: Floats, tree: list[Edge], count: int) -> list[Floats]:
     """The means of the tree's branches, largest branch first."""
     labels = split(tree, count)
     return [samples[labels == label].mean(axis=0) for label in np.argsort(-np.bincount(labels), kind="stable")]
-
-
-def find_thresholds(
-    profile: Profile, points: Sequence[Floats], trees: Sequence[list[Edge]], refuted: Sequence[Floats], cap: float
-) -> list[Threshold]:
-    """radius = min(cap, hypot(xi, drift)), kept short of the nearest other person and of faces known not to be them."""
-    limits = profile.limits
-    floor = limits.same_visit * 2 / 3  # inside this, the lead over the other face decides
-    means = unit(np.array([own.mean(axis=0) for own in points]))
-    thresholds = []
-    for tag, (own, tree) in enumerate(zip(points, trees, strict=True)):
-        others = [int(other) for other in np.argsort(-(means @ means[tag]))[: _NEIGHBOURS + 1] if other != tag]
-        gap, neighbour = min(((float(distances(own, points[o]).min()), o) for o in others), default=(None, None))
-        bounds = {"tree": math.hypot(xi(tree), limits.drift), "cap": cap}
-        if gap is not None:
-            bounds["look-alike"] = max(floor, gap - limits.margin)
-        if len(refuted[tag]):
-            bounds["correction"] = max(floor, float(distances(own, refuted[tag]).min()) - 2 * limits.margin)
-        decided_by = min(bounds, key=bounds.__getitem__)
-        thresholds.append(Threshold(xi(tree), bounds[decided_by], decided_by, neighbour, gap))
-    return thresholds
 
 
 def train(

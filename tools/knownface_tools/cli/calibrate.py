@@ -31,6 +31,8 @@ _COLUMNS = ("name", "samples", "xi", "radius", "decided_by", "nearest", "gap", "
 def calibrate(strangers: tuple[Path, ...], rate: float | None, reset: bool, as_json: bool) -> None:
     """Recompute and show each person's radius. With --strangers, tighten the cap until they stay out.
 
+    Calibrations add up, until --reset forgets them.
+
     For a stricter cap without footage, set strictness = "strict" or "strictest" in config.toml.
     """
     if rate is not None and not strangers:
@@ -57,11 +59,16 @@ def _probes(paths: tuple[Path, ...]) -> list[FaceSamples]:
 
 def _findings(reply: Calibrated) -> Iterator[str]:
     yield f"strictness {reply.strictness}, cap {reply.cap:.3f}"
+    if reply.cap != reply.cap_before:
+        way, count = ("narrowed", reply.narrowed) if reply.cap < reply.cap_before else ("widened", reply.widened)
+        yield f"the cap was {reply.cap_before:.3f}; this {way} {count} of {len(reply.people)} radii"
+    elif reply.nearest_stranger is not None:
+        yield "the cap is as it was; only --reset widens it"
     if not (found := reply.calibration):
         yield "not calibrated on strangers; to do that, add --strangers DIR"
         return
     count, wanted = found.strangers, f"{100 * found.rate:g}%"
-    yield f"calibrated on {count} stranger{'s' * (count != 1)}, for a false-accept rate of {wanted}"
+    yield f"calibrated on {count} stranger{'s' * (count != 1)} in all, for a false-accept rate of {wanted}"
     if reply.nearest_stranger is not None:
         yield (
             f"the nearest came to {reply.nearest_stranger:.3f}; {reply.accepted_before} could be accepted "

@@ -35,7 +35,9 @@ from knownface_tools.cli.output import PATH
 @click.option("--folder", type=PATH, metavar="DIR", help="Enroll everyone in a folder that has a subfolder for each.")
 @click.option("--source", help="The camera to use on this computer, if not the usual one.")
 @click.option("--at-device", is_flag=True, help="With --device: use the device's camera, not this computer's.")
-@click.option("--replace", is_flag=True, help="Drop the person's earlier samples instead of adding to them.")
+@click.option(
+    "--replace", is_flag=True, help="Drop the person's earlier samples and learned looks instead of adding to them."
+)
 @click.option("--force", is_flag=True, help="Accept a face that is like someone else's, or unlike this person's.")
 def enroll(
     name: str | None,
@@ -149,6 +151,20 @@ def _report(outcomes: list[Outcome[Changed]], subject: str = "") -> None:
     for outcome in output.succeeded(outcomes, subject):
         reply = outcome.result()
         _print_notes(reply.notes)
-        count = reply.samples
-        advice = "; a short clip or more photos would help" if count < FEW_SAMPLES else ""
-        click.echo(f"{output.prefix(outcome)}enrolled {reply.name} with {count} sample{'s' * (count != 1)}{advice}")
+        advice = "; a short clip or more photos would help" if reply.samples < FEW_SAMPLES else ""
+        click.echo(f"{output.prefix(outcome)}{_what_happened(reply)}{advice}")
+
+
+def _what_happened(reply: Changed) -> str:
+    total = _samples(reply.samples)
+    if reply.added is None:
+        return f"{reply.name} is enrolled with {total}"
+    if reply.new:
+        return f"enrolled {reply.name}, a new person, with {total}"
+    if not (reply.added or reply.dropped):
+        return f"nothing new for {reply.name}, who still has {total}"
+    return f"added {_samples(reply.added)} to {reply.name} and dropped {reply.dropped}, which leaves {total}"
+
+
+def _samples(count: int) -> str:
+    return f"{count} sample{'s' * (count != 1)}"

@@ -19,6 +19,7 @@ from knownface_tools.evaluation.dataset import pool, read_sets
 from knownface_tools.evaluation.papers import paper_tables
 from knownface_tools.evaluation.report import Report, measure
 from knownface_tools.evaluation.trial import Trial
+from knownface_tools.text import plain
 
 
 @click.command()
@@ -67,7 +68,7 @@ def _settings(profile: ProfileName | None, people: int) -> Settings:
 
 
 def _print(report: Report) -> None:
-    click.echo(output.plain(tables.heading(report)))
+    click.echo(plain(tables.heading(report)))
     for table in tables.summary(report) + report.papers:
         click.echo(f"\n{table.title}")
         output.print_table(table.rows, list(table.rows[0]))

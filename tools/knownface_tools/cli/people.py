@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from knownface.base.errors import RefusedError
-from knownface.commands.people import ListPeople, Refute, Remove, RemoveSample, Rename, Show
+from knownface.commands.people import ListPeople, Refute, Remove, RemoveSample, Rename, Show, UndoCorrection
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
 
@@ -28,16 +28,26 @@ def list_people(as_json: bool) -> None:
 @click.argument("name")
 @json_option
 def show(name: str, as_json: bool) -> None:
-    """One person's thresholds, and where each sample came from."""
+    """One person's thresholds, where each sample came from, and their corrections."""
     for outcome in output.ask(Show(name)):
         reply = output.labelled(outcome, outcome.result())
         if as_json:
             output.print_json(reply)
         else:
-            samples = reply.pop("sample_list")
+            samples, corrections = reply.pop("sample_list"), reply.pop("corrections")
             output.print_fields(reply)
             click.echo()
-            output.print_table(samples, ("id", "added_at", "origin"))
+            for sample in samples:
+                sample["note"] = "does not belong" if sample["stray"] else "learned" if sample["learned"] else ""
+            output.print_table(samples, ("id", "added_at", "origin", "note"))
+            if corrections:
+                click.echo()
+                _print_corrections(corrections)
+
+
+def _print_corrections(corrections: list[output.Row], as_json: bool = False) -> None:
+    rows = corrections if as_json else [row | {"correction": row["id"]} for row in corrections]
+    output.print_table(rows, ("correction", "added_at", "origin", "views", "forced"), as_json, "no corrections")
 
 
 @people.command()
@@ -58,12 +68,12 @@ def rename(name: str, new_name: str) -> None:
 
 @people.command()
 @click.argument("name")
-@click.option("--sample", metavar="ID", help="Remove only this sample, as named by a match.")
+@click.option("--sample", metavar="ID", help="Remove only this sample or learned look, as named by a match.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def remove(name: str, sample: str | None, yes: bool) -> None:
     """Erase a person's name and templates."""
     if sample is not None:
-        output.change(RemoveSample(name, sample), lambda reply: f"{reply.samples} samples are left")
+        output.change(RemoveSample(name, sample), lambda reply: f"removed it; {reply.samples} samples are left")
         return
     try:
         if not yes:
@@ -75,12 +85,27 @@ def remove(name: str, sample: str | None, yes: bool) -> None:
 
 @people.command("not")
 @click.argument("name")
-@click.argument("paths", nargs=-1, required=True, type=PATH)
-def refute(name: str, paths: tuple[Path, ...]) -> None:
+@click.argument("paths", nargs=-1, type=PATH)
+@click.option("--force", is_flag=True, help="Even if the face matches NAME's own samples, as a twin's does.")
+@click.option("--list", "listing", is_flag=True, help="List NAME's corrections.")
+@click.option("--undo", metavar="ID", help="Take this correction back.")
+@json_option
+def refute(name: str, paths: tuple[Path, ...], force: bool, listing: bool, undo: str | None, as_json: bool) -> None:
     """Say that the face in these clips or photos is not NAME, so that it stops matching them."""
-    from knownface.vision.models import open_models
-    from knownface_tools.cli.enroll import looks_from
+    if bool(paths) + listing + (undo is not None) != 1:
+        raise click.UsageError("give one of: clips or photos of the other person, --list, --undo ID")
+    if as_json and not listing:
+        raise click.UsageError("--json goes with --list")
+    if listing:
+        _print_corrections(output.rows(Show(name), lambda reply: reply.corrections), as_json)
+    elif undo is not None:
+        output.change(UndoCorrection(name, undo), lambda reply: f"that face may match {reply.name} again")
+    else:
+        from knownface.vision.models import open_models
+        from knownface_tools.cli.enroll import looks_from
 
-    settings = output.target().settings()
-    looks = looks_from(paths, open_models(settings), settings)
-    output.change(Refute(name, looks), lambda reply: f"that face no longer matches {reply.name}")
+        settings = output.target().settings()
+        output.change(
+            Refute(name, looks_from(paths, open_models(settings), settings), force),
+            lambda reply: "; ".join([f"that face no longer matches {reply.name}", *reply.notes]),
+        )

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
 
-from knownface_tools.cli.output import cell
 from knownface_tools.evaluation import gates, plots, tables
 from knownface_tools.evaluation.report import Report, Table
+from knownface_tools.text import cell
 
 
 def render(report: Report) -> str:

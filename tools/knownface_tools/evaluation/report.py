@@ -66,7 +66,9 @@ def measure(trial: Trial) -> Report:
     pairs, played = trial.one_at_a_time()
     let_in = [outcome for outcome in played if outcome.wrong]
     by_kind = {kind: [o for o in outcomes if o.owner and o.kind == kind] for kind in KINDS}
-    people = [{key: row[key] for key in _THRESHOLD_KEYS} for row in reports.people(trial.gallery, trial.profile)]
+    people = [
+        {key: getattr(row, key) for key in _THRESHOLD_KEYS} for row in reports.people(trial.gallery, trial.profile)
+    ]
     return Report(
         version=__version__,
         folder=printable(trial.dataset.folder),
@@ -84,7 +86,7 @@ def measure(trial: Trial) -> Report:
         empty_events={trial.label(path): len(trial.play(trial.everyone, path).events) for path in trial.dataset.empty},
         not_enrolled=trial.refused,
         people=people,
-        trees={person.name: spanning_tree(person.points) for person in trial.everyone.people},
+        trees={p.name: spanning_tree(trial.everyone.space.points(p.samples / 1.0)) for p in trial.everyone.people},
         outcomes=outcomes + left_out + let_in,
         traces=_traces(trial, outcomes),
     )

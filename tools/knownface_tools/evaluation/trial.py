@@ -38,7 +38,7 @@ class Outcome(msgspec.Struct, frozen=True):
     owner: bool  # they should have been named
     names: list[str]
     seconds: float | None  # from the first sight of a face to the right name
-    distance: float | None  # the nearest that they came: an owner to their own samples, a stranger to anyone's
+    distance: float | None  # the nearest that they came: an owner to their own region, a stranger to anyone's
 
     @property
     def wrong(self) -> bool:
@@ -135,7 +135,7 @@ def printable(path: Path) -> str:
 
 
 def _nearest(recogniser: Recogniser, probes: list[Floats], name: str | None = None) -> float | None:
-    points = [person.points for person in recogniser.people if name in (None, person.name)]
+    points = [recogniser.anchors_of(tag) for tag, person in enumerate(recogniser.people) if name in (None, person.name)]
     if not (probes and points):
         return None
     return float(distances(recogniser.space.points(np.array(probes)), np.concatenate(points)).min())

@@ -9,7 +9,8 @@ import numpy as np
 from knownface.base.arrays import Floats, Ints, distances
 from knownface.base.settings import PaperSettings, Settings
 from knownface.recognition.presets import profile_for
-from knownface.recognition.training import find_thresholds, fit_space
+from knownface.recognition.region import find_thresholds
+from knownface.recognition.training import fit_space
 from knownface.recognition.tree import spanning_tree
 from knownface_tools.evaluation.dataset import Dataset
 from knownface_tools.evaluation.papers.frames import DIFFERENT_FOOTAGE, Frames
