@@ -15,7 +15,7 @@ from knownface.base.arrays import Floats
 from knownface.base.messages import Text
 from knownface.door.rules import Rule
 from knownface.gallery import names
-from knownface.recognition.training import Threshold
+from knownface.recognition.region import Threshold
 
 FORMAT = 2
 MAX_LOOKS = 64

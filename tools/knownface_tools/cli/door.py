@@ -8,10 +8,11 @@ from knownface.commands.access import SetDoor
 from knownface.commands.people import ListPeople
 from knownface.door.rules import RuleChange
 from knownface_tools.cli import output
+from knownface_tools.cli.doorway import clear, open_door
 from knownface_tools.cli.output import json_option
 
 
-@click.group()
+@click.group(commands=[open_door, clear])
 def door() -> None:
     """Who may open the door. Nobody may, until allowed."""
 
