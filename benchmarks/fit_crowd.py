@@ -5,12 +5,11 @@ from pathlib import Path
 import click
 import numpy as np
 
-from harness.stills import BANDS, population
+from harness.stills import BANDS, population, template_of
 from knownface.base.arrays import Floats, Ints
 from knownface.base.settings import Settings
-from knownface.enrollment.collector import Collector
+from knownface.capture.footage import read_photo
 from knownface.recognition.crowd import CENTRES, UNITS
-from knownface.recognition.presets import profile_for
 from knownface.vision.models import open_models
 from knownface_tools.evaluation.trial import progress
 
@@ -41,11 +40,10 @@ def clusters(faces: Floats, seed: int) -> tuple[Floats, Ints]:
 @click.command()
 @click.argument("stills", type=click.Path(exists=True, path_type=Path))
 def main(stills: Path) -> None:
-    models, profile, templates = open_models(Settings()), profile_for(Settings()), []
-    for photo in progress([photo for band in BANDS for photo in population(stills, band, fitted=True)], "encoding"):
-        collector = Collector(models, profile)
-        collector.add_file(photo)
-        templates += [view.template for view in collector.views[:1]]
+    models = open_models(Settings())
+    photos = [photo for band in BANDS for photo in population(stills, band, fitted=True)]
+    found = (template_of(models, read_photo(photo)) for photo in progress(photos, "encoding"))
+    templates = [template for template in found if template is not None]
     fits = [clusters(np.array(templates), seed) for seed in range(_STARTS)]
     centres, counts = max(fits, key=lambda fit: fit[1] @ (fit[0] ** 2).sum(axis=1))  # the least squared error
     rows = np.column_stack([counts, np.rint(centres * UNITS)])

@@ -36,6 +36,7 @@ def opencv(onnx: Path) -> Peer:
     network = cv2.FaceRecognizerSF.create(str(onnx / SFACE.file), "")
 
     def encode(frame: Image) -> Floats | None:
+        detector.setInputSize(frame.shape[1::-1])
         if (faces := detector.detect(frame)[1]) is None:
             return None
         return unit(np.array(network.feature(network.alignCrop(frame, faces[faces[:, 2].argmax()]))[0], np.float32))

@@ -10,6 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
+
+from harness.actors import frames_of
+from knownface.base.arrays import Floats, Image
 from knownface.base.errors import RefusedError
 from knownface.base.home import Home
 from knownface.base.settings import GallerySettings, Settings
@@ -17,6 +21,7 @@ from knownface.enrollment.collector import Collector
 from knownface.gallery import changes
 from knownface.gallery.records import Gallery
 from knownface.gallery.store import Store, recogniser_for
+from knownface.recognition.presets import profile_for
 from knownface.recognition.recogniser import Recogniser
 from knownface.vision.models import FaceModels
 from knownface_tools.video.replay import Player
@@ -52,10 +57,18 @@ def adult_strangers(stills: Path, photos_each: int) -> Sitting:
 def families(stills: Path) -> list[Sitting]:
     """Each parent alone, with no runner-up or large gallery to help, and their child."""
     return [
-        Sitting({parent.name: list(parent.iterdir())}, [(None, photo) for photo in children.iterdir()])
+        Sitting(
+            {parent.name: list(parent.iterdir())},
+            [(None, child) for child in stills.glob(f"relatives/probe/child-of-{parent.name}/*")],
+        )
         for parent in sorted((stills / "relatives/enroll").iterdir())
-        if (children := stills / f"relatives/probe/child-of-{parent.name}")
     ]
+
+
+def template_of(models: FaceModels, picture: Image) -> Floats | None:
+    """The largest face's, if it is fit to be enrolled."""
+    view = Collector(models, profile_for(Settings())).add(picture, "a photo")
+    return None if isinstance(view, str) else view.template
 
 
 def age_band(stills: Path, band: str, seed: int = 0) -> Sitting:
@@ -63,6 +76,16 @@ def age_band(stills: Path, band: str, seed: int = 0) -> Sitting:
     photos = population(stills, band, fitted=False)
     random.Random(seed).shuffle(photos)
     return Sitting({photo.stem: [photo] for photo in photos[:50]}, [(None, photo) for photo in photos[50:]])
+
+
+def desk_from_one_frame(footage: Path, scratch: Path) -> Sitting:
+    """The middle frame of each desk person's first clip, and their visits on other days."""
+    people = {}
+    for folder in sorted((footage / "desk/enroll").iterdir()):
+        frames = frames_of(min(folder.iterdir()))
+        people[folder.name] = [scratch / f"{folder.name}.png"]
+        cv2.imwrite(str(people[folder.name][0]), frames[len(frames) // 2])
+    return Sitting(people, [(clip.parent.name, clip) for clip in sorted(footage.glob("desk/probe/*/other-day*"))])
 
 
 @dataclass(frozen=True)
