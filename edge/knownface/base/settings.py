@@ -54,6 +54,7 @@ class CameraSettings(Section, frozen=True):
 class GallerySettings(Section, frozen=True):
     capacity: Annotated[int, Meta(ge=1, le=MAX_PEOPLE)] = 100
     samples: Annotated[int, Meta(ge=4, le=64)] = 32
+    learn: bool = True
 
 
 class MqttSettings(Section, frozen=True):

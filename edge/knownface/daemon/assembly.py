@@ -11,6 +11,7 @@ from knownface.base.messages import Caller
 from knownface.capture.source import Source
 from knownface.commands.request import Context, Progress, Request
 from knownface.commands.table import Serve, carry_out
+from knownface.daemon.learner import Learner
 from knownface.daemon.loop import Daemon
 from knownface.door.control import DoorParts
 from knownface.gallery.store import Store
@@ -29,6 +30,8 @@ def assemble(home: Home, source: Source, parts: DoorParts, clock: Callable[[], f
             stack.callback(part.close)
         audit = stack.enter_context(closing(AuditWriter(home.folder)))
         daemon = Daemon(store, keyring.identity(), source, parts, audit, clock)
+        learner = stack.enter_context(closing(Learner(store, daemon.own.access.pipeline, audit.record)))
+        daemon.reporter.on_event.append(learner.event)
 
         def serve(request: Request[Any], caller: Caller, progress: Progress) -> Any:
             return carry_out(request, Context(store, caller, progress, daemon.handle))
