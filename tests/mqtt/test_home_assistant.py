@@ -2,6 +2,8 @@
 
 import json
 import re
+import time
+from datetime import datetime
 
 import pytest
 
@@ -29,7 +31,11 @@ def components(listener):
 
 def test_discovery_is_retained_with_an_entity_for_each_person(heard):
     names = sorted(component["name"] for component in components(heard).values())
-    assert names == ["Camera", "Event", "Five", "Present", "Stranger", "Twenty-two"]
+    assert names == [
+        *["Camera", "Event", "Five", "Five last seen"],
+        *["Present", "Stranger", "Twenty-two", "Twenty-two last seen"],
+    ]
+    assert {"opened", "denied"} <= set(components(heard)["event"]["event_types"])
     assert len({component["unique_id"] for component in components(heard).values()}) == len(names)
 
 
@@ -48,12 +54,30 @@ def test_a_removed_persons_entity_goes_even_if_home_assistant_was_off(heard, enr
     until(lambda: components(heard)[person] == DELETED)
     heard.heard.clear()
     heard.broker.publish("homeassistant/status", b"online")
-    until(lambda: len(heard.json(CONFIG)) == 3)
-    assert [config["components"][person].get("name") for config in heard.json(CONFIG)] == [None, "Removed", None]
+    until(lambda: len(heard.json(CONFIG)) == 5)
+    for key, name in ((person, "Removed"), (f"{person}_seen", "Removed last seen")):
+        sent = [config["components"][key] for config in heard.json(CONFIG) if key in config["components"]]
+        assert [component.get("name") for component in sent] == [None, name, None]
     with Listener(mosquitto) as later:
         retained = json.dumps(until(lambda: later.json(CONFIG)))
     assert "Twenty-two" in retained
     assert "Five" not in retained
+
+
+def test_a_last_seen_time_is_retained_until_the_person_is_removed(enrolled, mosquitto, clips):
+    def retained():
+        with Listener(mosquitto) as late:
+            late.broker.publish("end", b".")
+            until(lambda: ("end", b".") in late.heard)
+            return {topic: payload for topic, payload in late.heard if "/seen/" in topic}
+
+    person = enrolled.json("people", "show", "Five")["person"]
+    with enrolled.daemon("--source", clips.visit[5], "--loop", "--broker", mosquitto.url()):
+        ((topic, seen),) = until(retained).items()
+        assert topic == f"knownface/test/seen/{person}"
+        assert abs(datetime.fromisoformat(seen.decode()).timestamp() - time.time()) < 60
+        enrolled("people", "remove", "Five", "--yes")
+        until(lambda: not retained())
 
 
 def test_a_name_is_only_ever_a_value(heard, enrolled):

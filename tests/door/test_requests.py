@@ -1,0 +1,59 @@
+"""What an administrator asks of a running door: to open, and to pause."""
+
+import time
+from datetime import datetime
+
+import pytest
+
+from harness.commands import Cli, until
+from harness.mosquitto import Listener
+from knownface.base.errors import RefusedError
+from knownface.base.messages import Caller
+from knownface.commands.doorway import ClearWait, OpenDoor
+from knownface.commands.pause import pause_left_s
+
+
+def test_a_door_opens_on_request_only_where_its_own_settings_say_so(cli, doorway):
+    with doorway(threaded=True) as door:
+        assert "door.remote_open = true" in cli.fails("door", "open")
+        assert (door.board.pulses(door.RELAY), door.decisions()) == (0, [])
+    assert cli.json("log", "--outcome", "refused")[0]["detail"].startswith("open")
+    for request in (OpenDoor(), ClearWait("Owner")):
+        with pytest.raises(RefusedError, match="only an administrator"):
+            request.authorise(Caller("workstation", "a key"))
+
+
+def test_a_remote_opening_is_logged_and_a_copy_of_it_opens_nothing(cli, doorway, mosquitto, tmp_path):
+    laptop = Cli(tmp_path / "laptop")
+    with Listener(mosquitto) as listener:
+        with doorway(f"remote_open = true\n{mosquitto.section()}", threaded=True) as door:
+            laptop("pair", cli("pairing-code", "--role", "admin"), "--broker", mosquitto.url())
+            assert laptop("--device", "test", "door", "open") == "test: opened\n"
+            door.shuts()
+            for topic, payload in [message for message in listener.heard if message[0].endswith("in/command")]:
+                listener.broker.publish(topic, payload, retain=True)
+            (entry,) = laptop.json("--device", "test", "log", "--outcome", "opened")
+            assert (entry["device"], entry["reason"], entry["name"]) == ("test", "remote", None) and entry["by"]
+            assert (door.board.pulses(door.RELAY), door.decisions()) == (1, [("opened", None, "remote")])
+        listener.heard.clear()
+        with doorway(f"remote_open = true\n{mosquitto.section()}", threaded=True) as door:
+            assert "replayed or late" in str(until(lambda: listener.json("/refused")))
+            assert door.board.pulses(door.RELAY) == 1
+
+
+def test_a_pause_outlives_a_restart_and_says_when_it_ends(cli, doorway, monkeypatch):
+    with doorway(threaded=True):
+        cli("pause", "30")
+    with doorway(threaded=True) as door:
+        status = cli.json("status")
+        assert (status["camera"], door.daemon.frames) == ("paused", 0)
+        assert 1700 < datetime.fromisoformat(status["paused_until"]).timestamp() - time.time() <= 1800
+        for now, left in ((0, 1800), (time.time() + 1801, 0)):
+            with monkeypatch.context() as patch:
+                patch.setattr(time, "time", lambda now=now: now)
+                assert pause_left_s(cli.home) == left
+        cli("resume")
+    with doorway() as door:
+        door.comes(None, 0.2)
+        assert door.daemon.camera == "ok"
+    assert [entry["what"] for entry in cli.json("log")] == ["pause", "resume"]
