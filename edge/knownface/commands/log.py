@@ -12,7 +12,6 @@ from knownface.base.messages import Text
 from knownface.base.times import when
 from knownface.commands.request import Context, Request
 from knownface.gallery.records import Gallery
-from knownface.gallery.store import Store
 
 _PAGE_ENTRIES = 3000
 _PAGE_BYTES = 700_000  # a message may have 1 MiB
@@ -58,10 +57,6 @@ class ReadLog(Request[Log], frozen=True):
         while len(msgspec.msgpack.encode(page)) > _PAGE_BYTES:
             del page[len(page) * 2 // 3 :]
         return Log(page[::-1], found[len(page) - 1][0] if len(found) > len(page) else None)
-
-
-def log_entries(store: Store, gallery: Gallery) -> list[LogEntry]:
-    return _named([entry for _, entry in AuditLog(store.home.folder).latest(_PAGE_ENTRIES)], gallery)[::-1]
 
 
 def _named(entries: Sequence[Entry], gallery: Gallery) -> list[LogEntry]:
