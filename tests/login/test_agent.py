@@ -9,13 +9,15 @@ import pytest
 from harness.commands import until
 from harness.logind import private_logind
 from harness.scenes import Stage, daemon_on
-from knownface.base.errors import CameraError
+from knownface.base.errors import CameraError, RefusedError
 from knownface.commands.accounts import Login
 from knownface_tools.login import mapping
-from knownface_tools.login.agent import Agent, AgentSettings
+from knownface_tools.login.agent import Agent
+from knownface_tools.login.agent_settings import AgentSettings
 from knownface_tools.login.desktop import Desktop
 from knownface_tools.login.seat import Seat, Seen
-from knownface_tools.login.trusted_daemon import open_trusted_daemon
+from knownface_tools.login.trusted_daemon import TrustedDaemon
+from knownface_tools.login.unlock import try_unlock
 
 OWNER, STRANGER, COLLEAGUE = Seen("known", 40, "owner"), Seen("stranger", 40), Seen("known", 40, "colleague")
 AVERTED, FAR_STRANGER, FAR_OWNER = Seen("undecided", 38), Seen("stranger", 22), Seen("known", 22, "owner")
@@ -60,7 +62,9 @@ def test_the_seat(timeline, actions):
 
 
 @pytest.fixture
-def login(cli, turners, tmp_path):
+def login(cli, turners, tmp_path, monkeypatch):
+    # Whoever runs the tests may have no password. test_pam.py locks an account.
+    monkeypatch.setattr("knownface_tools.login.unlock.check_not_locked", lambda _: None)
     (tmp_path / "etc/knownface").mkdir(0o755, parents=True)
     login = Login(str(tmp_path / "etc/knownface/login.toml"))
     login.socket, login.daemon_uid = cli.open().socket, os.getuid()
@@ -75,28 +79,79 @@ def logind(monkeypatch):
         yield logind
 
 
-def test_a_day_at_the_desk(cli, turners, login, logind):
-    stage = Stage(speed=10)
-    with daemon_on(cli.open(), stage):
-        agent = Agent(AgentSettings(), open_trusted_daemon(login, getpass.getuser()), Desktop())
+def agent_at(daemon, login, logind, **settings):
+    """Gives a function that seats an actor for so many seconds, and says what the agent asked of logind meanwhile."""
+    agent, stage = Agent(AgentSettings(**settings), TrustedDaemon(login, getpass.getuser()), Desktop()), daemon.stage
 
-        def happens(actor, seconds):
-            stage.actor, end, logind.calls = actor, stage.t + seconds, []
-            while (t := stage.t) < end:
-                agent.step(t)
-                until(lambda t=t: stage.t >= t + 0.3)
-            return logind.calls
+    def happens(actor, seconds):
+        stage.actor, end, logind.calls = actor, stage.t + seconds, []
+        while (t := stage.t) < end:
+            agent.step(t)
+            until(lambda t=t: stage.t >= t + 0.3)
+        return logind.calls
 
+    return happens
+
+
+def test_a_day_at_the_desk(desk, turners, login, logind):
+    with desk(turners.owner, speed=10) as daemon:
+        happens = agent_at(daemon, login, logind)
         assert happens(turners.owner, 3) + happens(None, 8) + happens(turners.owner, 2) == []
         assert happens(None, 18) == ["Lock"]
         assert happens(turners.other, 5) + happens(None, 2) + happens(turners.photo, 8) + happens(None, 7) == []
         assert happens(turners.owner, 10) == ["Unlock"]
-        assert any("Turn your head" in notice for notice in logind.notices)
+        assert any("Turn your head" in text for text in logind.on_lock_screen)
         assert happens(turners.owner, 2) + happens(turners.stranger, 7) == ["Lock"]
         assert happens(turners.owner, 10) == ["Unlock"]
         logind.properties["LockedHint"] = True
         assert happens(turners.owner, 10) + happens(CameraError("missing", "gone"), 20) == []
         assert "the desktop's own timer" in logind.notices[-1]
+
+
+def test_returns_with_the_prompts_ignored_lock_nobody_out(desk, turners, login, logind):
+    with desk(turners.photo, speed=20) as daemon:
+        happens = agent_at(daemon, login, logind, lock_after_s=3)
+        for _ in range(4):  # one more than is free
+            assert happens(turners.photo, 2) + happens(None, 6) == ["Lock"]
+            assert happens(turners.photo, 2) == []
+            assert sum(daemon.audit.failures.values()) == 1
+            logind.properties["LockedHint"] = False  # by password
+        assert happens(turners.owner, 2) + happens(None, 6) == ["Lock"]
+        assert happens(turners.owner, 5) == ["Unlock"]
+
+
+@pytest.mark.parametrize(
+    ("shell", "hidden", "asked"),
+    [
+        ("gnome", None, True),
+        ("gnome", "show-in-lock-screen", False),
+        ("gnome", "show-banners", False),
+        ("plasma", "osd", False),
+        ("other", None, False),
+    ],
+)
+def test_a_turn_is_asked_for_only_where_the_prompt_shows(
+    desk, turners, login, monkeypatch, tmp_path, shell, hidden, asked
+):
+    settings = " ".join(f"{key} {str(key != hidden).lower()}" for key in ("show-banners", "show-in-lock-screen"))
+    (tmp_path / "gsettings").write_text(f"#!/bin/sh\necho {settings}")
+    (tmp_path / "gsettings").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    with private_logind(monkeypatch, shell) as logind, desk(turners.owner) as daemon:
+        logind.properties["LockedHint"], logind.osd_enabled = True, hidden != "osd"
+        assert try_unlock(TrustedDaemon(login, getpass.getuser()), Desktop(), sound=False) == asked
+        assert (logind.calls, bool(logind.on_lock_screen)) == (["Unlock"] * asked, asked)
+        assert daemon.audit.failures == {}
+
+
+def test_a_second_try_shows_nothing_while_the_first_runs(desk, turners, login, logind):
+    def try_meanwhile(prompt, text):
+        assert prompt != "front" or not try_unlock(TrustedDaemon(login, getpass.getuser()), Desktop(), sound=False)
+
+    logind.properties["LockedHint"] = True
+    with desk(turners.photo), pytest.raises(RefusedError, match="no smooth turn"):
+        TrustedDaemon(login, getpass.getuser()).verify(10, try_meanwhile, at_screen=True)
+    assert logind.on_lock_screen == logind.calls == []
 
 
 def test_the_command_runs_each_persons_programs_with_no_shell(cli, turners, login, logind, tmp_path):

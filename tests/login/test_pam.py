@@ -3,6 +3,7 @@
 import getpass
 import glob
 import os
+import select
 import shutil
 import socket
 import subprocess
@@ -18,21 +19,25 @@ from knownface.base.messages import Caller
 from knownface.commands.accounts import Login
 from knownface.commands.people import ListPeople
 from knownface.commands.picture import Snapshot
-from knownface.commands.proof import Verify
+from knownface.commands.proof import LoggedIn, Verify
+from knownface.commands.request import Context
 from knownface.commands.status import Presence
-from knownface_tools.login import locality, mapping
+from knownface_tools.login import locality, mapping, pam_stack
+from knownface_tools.login.pam_rules import PamFolders
 
 USER = getpass.getuser()
 SERVICE = "#%PAM-1.0\nauth requisite pam_succeed_if.so quiet user != nobody\nauth include {}/common-auth\n"
+SERVICE += "account required pam_permit.so\n"
+SERVICES = ("login", "sudo", "sshd", "gdm-password", "kde", "greetd")
 
 
 class Pam:
     def __init__(self, cli, etc, password_module):
         self.cli, self.etc, self.folder = cli, etc, etc / "pam.d"
         self.folder.mkdir(parents=True)
-        for service in ("login", "sudo", "sshd", "other"):
+        for service in (*SERVICES, "other"):
             (self.folder / service).write_text(SERVICE.format(self.folder))
-        (etc / "passwords").write_text("".join(f"{USER}:secret:{s}\n" for s in ("login", "sudo", "sshd")))
+        (etc / "passwords").write_text("".join(f"{USER}:secret:{service}\n" for service in SERVICES))
         (self.folder / "common-auth").write_text(
             f"auth [success=1 default=ignore] {password_module} passdb={etc}/passwords\n"
             "auth requisite pam_deny.so\nauth required pam_permit.so\n"
@@ -41,24 +46,25 @@ class Pam:
     def login(self, *arguments):
         return self.cli("login", *arguments, "--etc", self.etc)
 
-    def enters(self, service="login", *options, password="wrong", through=()):
-        """By "face", by "password", or not at all."""
+    def enable(self, service):
+        """As the command does, without the cost of starting it."""
+        login = Login(str(self.etc / "knownface/login.toml"))
+        pam_stack.enable(PamFolders(self.etc), service, login.path)
+        login.services.append(service)
+        mapping.save(login)
+
+    def run(self, *arguments, password="wrong", through=()):
         wrapper = {"LD_PRELOAD": "libpam_wrapper.so", "PAM_WRAPPER": "1", "PAM_WRAPPER_SERVICE_DIR": str(self.folder)}
-        command = [
-            *through,
-            need("pamtester"),
-            "-I",
-            "tty=/dev/tty2",
-            *options,
-            service,
-            USER,
-            "authenticate",
-            "setcred",
-        ]
-        result = subprocess.run(command, env=wrapper, input=f"{password}\n", capture_output=True, text=True, timeout=60)
+        command = [*through, "env", *map("=".join, wrapper.items()), need("pamtester"), *arguments]
+        result = subprocess.run(command, input=f"{password}\n", capture_output=True, text=True, timeout=60)
         self.said = result.stdout + result.stderr
-        assert "Password:" in self.said or result.returncode == 0, self.said
-        return result.returncode == 0 and ("password" if "Password:" in self.said else "face")
+        return result.returncode == 0
+
+    def enters(self, service="login", *options, tty="/dev/tty99", **how):
+        """By "face", by "password", or not at all."""
+        passed = self.run("-I", f"tty={tty}", *options, service, USER, "authenticate", "acct_mgmt", "setcred", **how)
+        assert "Password:" in self.said or passed, self.said
+        return passed and ("password" if "Password:" in self.said else "face")
 
 
 @pytest.fixture
@@ -70,41 +76,132 @@ def pam(cli, turners, tmp_path, monkeypatch):
         pytest.skip("needs root at this computer, as login trusts no ordinary user's gallery and no remote caller")
     pam = Pam(cli, tmp_path / "etc", modules[0])
     pam.login("map", USER, "Owner")
-    pam.login("enable", "login")
+    pam.enable("login")
     return pam
 
 
-def test_the_owner_gets_in_and_everyone_else_reaches_the_password(cli, pam, turners):
-    stage = Stage(turners.owner, speed=2)
-    with daemon_on(cli.open(), stage):
+def test_the_owner_gets_in_and_everyone_else_reaches_the_password(desk, pam, turners):
+    with desk(turners.owner) as daemon:
         assert pam.enters() == "face"
         assert "Turn your head" in pam.said
-        for stage.actor in (turners.stranger, turners.photo, turners.other, None):
+        for daemon.stage.actor in (turners.stranger, turners.photo, turners.other, None):
             assert pam.enters(password="secret") == "password"
         assert not pam.enters()
 
 
+def test_messages_are_made_for_the_screen(desk, pam, turners):
+    with desk(turners.owner):
+        for service in ("gdm-password", "kde"):
+            pam.enable(service)
+            assert pam.enters(service) == "face"
+            messages = [line for line in pam.said.splitlines() if not line.startswith(("pamtester", "PWRAP"))]
+            assert len(messages) == 5
+            assert len(set(messages)) == 5 if service == "kde" else max(map(len, messages)) <= 10
+
+
+def test_a_password_takes_failures_back_and_nothing_less_does(desk, pam, turners):
+    pam.enable("sudo")
+    with desk(turners.photo) as daemon:
+        assert not any(pam.enters(service) for service in ("sudo", "login", "sudo"))
+        assert pam.run("sudo", USER, "acct_mgmt")  # as with NOPASSWD
+        assert not pam.enters()
+        assert "Too many failed tries" in pam.said
+        person = next(iter(daemon.state["present_ids"]))
+        context = Context(None, Caller("workstation", "a paired key"), running=daemon.handle)
+        LoggedIn(person, at_screen=False).run(context)
+        assert daemon.audit.failures == {person: 2}
+        assert pam.enters("sudo", password="secret") == "password"
+        until(lambda: daemon.audit.failures == {})
+
+
+def test_enter_goes_to_the_password_and_with_no_terminal_nothing_is_asked(desk, pam, turners):
+    pam.enable("sudo")
+    keyboard, terminal = os.openpty()
+    with desk(turners.photo, speed=1) as daemon:
+        assert pam.enters("sudo", tty="", password="secret") == "password"
+        assert "no prompt could reach you" in pam.said
+        os.write(keyboard, b"\n")
+        assert pam.enters("sudo", tty=os.ttyname(terminal), password="secret") == "password"
+        assert "Turn your head" not in pam.said
+    assert not select.select([terminal], [], [], 0)[0]
+    assert daemon.audit.failures == {}
+
+
+def test_an_included_stack_runs_the_helper_once_and_keeps_its_checks(desk, pam, turners):
+    (pam.folder / "greetd").write_text(f"auth include {pam.folder}/login\naccount include {pam.folder}/login\n")
+    pam.enable("greetd")
+    assert pam.enters("greetd", password="secret") == "password"
+    assert pam.said.count("does not answer") == 1
+    (pam.folder / "login").write_text(SERVICE.format(pam.folder).replace("!= nobody", f"!= {USER}"))
+    pam.enable("greetd")
+    with desk(turners.owner):
+        assert not pam.run("greetd", USER, "authenticate")
+    assert "Look at" not in pam.said
+
+
+def test_the_lines_of_the_first_release_still_work_and_are_renewed(desk, pam, turners):
+    login = Login(str(pam.etc / "knownface/login.toml"))
+    helper = f"{sys.executable} -I -m knownface_tools.login.pam_helper {login.path}"
+    released = "# Face login. Take it out with: knownface login disable\n"
+    released += f"auth [success=done default=ignore] pam_exec.so quiet quiet_log seteuid stdout {helper}\n"
+    current, stock = (pam.folder / "login").read_text(), SERVICE.format(pam.folder)
+    for service in ("login", "swaylock"):
+        (pam.folder / service).write_text(stock.replace("auth include", released + "auth include"))
+    login.services.append("swaylock")
+    mapping.save(login)
+    with desk(turners.owner):
+        assert not pam.enters("swaylock")
+        assert "Look at" not in pam.said
+        assert pam.enters() == "face"
+    pam.login("enable", "--again")
+    assert [(pam.folder / service).read_text() for service in ("login", "swaylock")] == [current, stock]
+    assert Login(login.path).services == ["login"]
+
+
+@pytest.mark.parametrize(
+    "entry", ["!$y$hash:20000:0:99999:7:::", "$y$hash:20000:0:99999:7::1:"], ids=["locked", "expired"]
+)
+def test_an_account_that_an_administrator_has_locked_is_not_let_in(desk, pam, turners, tmp_path, entry):
+    (tmp_path / "shadow").write_text(f"{USER}:{entry}\n")
+    private = ["unshare", "-m", "sh", "-c", f'mount --bind {tmp_path}/shadow /etc/shadow && exec "$@"', "sh"]
+    with desk(turners.owner):
+        assert not pam.enters(through=private)
+    assert "locked or has expired" in pam.said
+
+
+def test_login_test_tries_the_whole_way_and_counts_no_failure(cli, desk, pam, turners):
+    with desk(turners.owner) as daemon:
+        said = pam.login("test", USER)
+        assert all(words in said for words in ("ok      PAM service login", "Turn your head", "ok      the face of"))
+        daemon.stage.actor = turners.photo
+        (pam.folder / "login").write_text(SERVICE.format(pam.folder))
+        result = cli.run("login", "test", USER, "--etc", pam.etc)
+        assert result.returncode != 0
+        assert all(words in result.stdout for words in ("missing or out of date", "no smooth turn"))
+        assert daemon.audit.failures == {}
+
+
 def test_remote_callers_and_unlisted_services_never_use_the_face(cli, pam, turners, tmp_path):
-    for service in ("sshd", "common-auth", "../passwords"):
-        assert cli.fails("login", "enable", service, "--etc", pam.etc)
+    assert "remote" in cli.fails("login", "enable", "sshd", "--etc", pam.etc)
     for service in ("sshd", "sudo"):  # as if an administrator had pasted the line in
-        shutil.copy(pam.folder / "login", pam.folder / service)
+        (pam.folder / service).write_text((pam.folder / "login").read_text().replace("= login", f"= {service}"))
     login = Login(str(pam.etc / "knownface/login.toml"))
     login.services.append("sshd")
     mapping.save(login)
     with daemon_on(cli.open(), Stage(turners.owner)) as daemon:
         assert not pam.enters("sshd")
         assert not pam.enters("sudo")
-        assert not pam.enters("login", "-I", "tty=/dev/pts/3")
+        assert not pam.enters(tty="/dev/pts/9999")
         assert not pam.enters("login", "-I", "rhost=elsewhere.example")
-        assert not pam.enters(through=[shutil.copy("/bin/sh", tmp_path / "sshd"), "-c", '"$@"; exit $?', "sh"])
+        for server in ("sshd", "polkit-agent-helper-1"):  # the second with no login uid, as when systemd starts it
+            assert not pam.enters(through=[shutil.copy("/bin/sh", tmp_path / server), "-c", '"$@"; exit $?', "sh"])
         assert [event["type"] for event in daemon.events] == ["arrived"]
 
 
-def test_sudo_gets_the_challenge_even_where_a_turn_would_do(cli, pam, turners):
+def test_sudo_gets_the_challenge_even_where_a_turn_would_do(cli, desk, pam, turners):
     cli.configure('proof = "turn"')
     pam.login("enable", "sudo")
-    with daemon_on(cli.open(), Stage(turners.owner, speed=2)):
+    with desk(turners.owner):
         assert pam.enters("sudo") == "face"
         assert "Turn your head" in pam.said
 
@@ -128,19 +225,8 @@ def test_the_callers_environment_and_a_writable_mapping_are_not_trusted(cli, pam
 
 
 def test_disabling_leaves_every_file_as_it_was(pam):
-    shared = (pam.folder / "common-auth").read_text()
-    pam.login("enable", "login")
-    assert (pam.folder / "login").read_text().count("pam_exec") == 1
     pam.login("disable", "--all")
-    assert ((pam.folder / "login").read_text(), (pam.folder / "common-auth").read_text()) == (
-        SERVICE.format(pam.folder),
-        shared,
-    )
-
-
-def test_a_second_factor_is_never_skipped(cli, pam):
-    (pam.folder / "sudo").write_text(SERVICE.format(pam.folder) + "auth required pam_u2f.so\n")
-    assert "would skip pam_u2f" in cli.fails("login", "enable", "sudo", "--etc", pam.etc)
+    assert (pam.folder / "login").read_text() == SERVICE.format(pam.folder)
 
 
 def test_login_does_not_trust_an_ordinary_users_gallery(cli, pam):
@@ -150,12 +236,12 @@ def test_login_does_not_trust_an_ordinary_users_gallery(cli, pam):
     assert (cli.home / "gallery.bin").stat().st_uid == 1000  # sudo leaves it readable by its daemon
 
 
-def test_a_paired_device_logs_in_and_nothing_replayed_does(cli, pam, turners, mosquitto, tmp_path):
+def test_a_paired_device_logs_in_and_nothing_replayed_does(cli, desk, pam, turners, mosquitto, tmp_path):
     cli.configure(f'device_id = "test"\n{mosquitto.section()}')
     workstation = Cli(tmp_path / "workstation")
     pam.login("unmap", USER)
     with Listener(mosquitto) as listener:
-        with daemon_on(cli.open(), Stage(turners.owner, speed=2)):
+        with desk(turners.owner, speed=4):
             workstation("pair", cli("pairing-code", "--role", "workstation"), "--broker", mosquitto.url())
             workstation("--device", "test", "login", "map", USER, "Owner", "--etc", pam.etc)
             assert pam.enters() == "face"
@@ -179,6 +265,7 @@ def test_other_users_of_the_socket_may_only_ask_about_their_own_face(tmp_path, m
     Verify("mine", "n" * 16).authorise(mapped)
     for request, caller in (
         (Verify("theirs", "n" * 16), mapped),
+        (LoggedIn("theirs"), mapped),
         (ListPeople(), mapped),
         (Snapshot(), mapped),
         (Presence(), unmapped),

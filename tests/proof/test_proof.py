@@ -61,11 +61,11 @@ def test_a_turn_before_the_prompt_shows_fails(seed):
 
 def test_nothing_is_at_stake_until_a_request_to_turn_has_shown():
     challenge = Challenge(random.Random(1), confirmed=True)
-    for n in range(200):
+    for n in range(90):
         challenge.step(n / 20, view(0))
     assert challenge.cue == "front"
     with pytest.raises(Failed, match="could not be shown"):
-        for n in range(200, 300):
+        for n in range(90, 200):
             challenge.confirm("front", n / 20)
             challenge.step(n / 20, view(0))
     assert challenge.cue != "front"

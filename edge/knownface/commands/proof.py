@@ -1,7 +1,7 @@
-"""The request for proof that a person is there."""
+"""The request for proof that a person is there, and those that go with it at a login."""
 
 from contextlib import closing
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
@@ -11,22 +11,28 @@ from knownface.base.events import Event
 from knownface.base.messages import Text
 from knownface.base.state import DaemonEvent
 from knownface.commands.handle import LoopState
-from knownface.commands.request import Context, Request
+from knownface.commands.request import Context, Done, Request
 from knownface.gallery import names
 
 if TYPE_CHECKING:
     from knownface.proof.prover import ProofRequest
 
-_SHOW_UP_S = 3.0  # of video. With no sign of the person by then, a login should move on to the password
+_SHOW_UP_S = 3.0  # of video. With no sign of the person by then, the answer is no
+_HURRIED_S = 0.6  # a camera that was on already has had its time to recognise them
+
+Nonce = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{16,64}\Z")]
 
 
 class Verify(Request[DaemonEvent], frozen=True):
     """The reply is the signed `verified` event. Anything less is an error."""
 
     who: Text
-    nonce: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{16,64}\Z")]
+    nonce: Nonce
     timeout_s: Annotated[float, Meta(gt=0, le=30)] = 12.0
     challenge: bool = False  # even where the device is content with a turn
+    at_screen: bool = False  # for a login or lock screen, so that `LoggedIn` takes a failure back
+    hurried: bool = False  # a password prompt waits behind this, so give up early
+    display: Literal["instant", "confirms", "none"] = "instant"  # how the caller shows prompts; see `Shown`
     role = "workstation"
     patience_s = 60.0
     needs_daemon = True
@@ -41,11 +47,16 @@ class Verify(Request[DaemonEvent], frozen=True):
         daemon = context.daemon
         if not (people := names.matching(daemon.snapshot.people, self.who)):
             raise names.unknown(self.who)
-        mode = "challenge" if self.challenge else context.store.home.settings.proof
-        wanted = ProofRequest(people[0], mode, daemon.snapshot.t + self.timeout_s, self.nonce)
+        settings = context.store.home.settings
+        mode = "challenge" if self.challenge else settings.proof
+        if mode == "challenge" and self.display == "none" and not settings.prompts.any:
+            raise RefusedError("no prompt could reach you, so none was given; use the password")
+        wanted = ProofRequest(people[0], mode, daemon.snapshot.t + self.timeout_s, self.nonce, at_screen=self.at_screen)
+        # The person may be following the device's own prompts, which show at once.
+        wanted.confirms = self.display == "confirms" and not settings.prompts.any
 
         def ask(loop: LoopState) -> None:
-            if any(other.nonce for other in loop.access.prover.requests):
+            if any(other.nonce and not other.cancelled for other in loop.access.prover.requests):
                 raise RefusedError("another proof is being asked for; try again in a moment")
             loop.access.prover.ask(wanted)
 
@@ -59,7 +70,7 @@ class Verify(Request[DaemonEvent], frozen=True):
 
         daemon.send(ask)
         try:
-            _pass_prompts_on(wanted, context)
+            _pass_prompts_on(wanted, context, self.hurried)
         finally:
             refusal = daemon.send(conclude)
         if refusal:
@@ -67,13 +78,46 @@ class Verify(Request[DaemonEvent], frozen=True):
         return next(event for event in reversed(daemon.snapshot.events) if event.nonce == self.nonce)
 
 
-def _pass_prompts_on(wanted: "ProofRequest", context: Context) -> None:
-    """Until the proof ends, or the person fails to show up."""
+class Shown(Request[Done], frozen=True):
+    """A prompt of a running `Verify` has just reached the person. Only its caller knows the nonce."""
+
+    nonce: Nonce
+    prompt: Text
+    role = "workstation"
+    patience_s = 2.0
+    needs_daemon = True
+
+    def run(self, context: Context) -> Done:
+        context.daemon.post(lambda loop: loop.access.prover.confirm(self.nonce, self.prompt, loop.t))
+        return Done()
+
+
+class LoggedIn(Request[Done], frozen=True):
+    """The person has got in another way, such as by password, which takes their failed challenges back."""
+
+    who: Text  # an id
+    at_screen: bool = True  # only those at a screen. No more is taken on anyone's word but an administrator's
+    role = "workstation"
+    patience_s = 2.0
+    needs_daemon = True
+
+    def is_open_to(self, person: str | None) -> bool:
+        return person == self.who
+
+    def run(self, context: Context) -> Done:
+        at_screen = self.at_screen or context.caller.role != "admin"
+        context.daemon.send(lambda loop: loop.access.prover.forgive(self.who, at_screen))
+        return Done()
+
+
+def _pass_prompts_on(wanted: "ProofRequest", context: Context, hurried: bool) -> None:
+    """Until the proof ends, the person fails to show up, or a hurried caller has had one try."""
 
     def look(loop: LoopState) -> tuple[list[Event], bool, bool]:
         return list(wanted.events), wanted not in loop.access.prover.requests, loop.picture is not None
 
     told, seen_at = 0, None
+    show_up_s = _HURRIED_S if hurried and context.daemon.snapshot.state.camera == "ok" else _SHOW_UP_S
     with closing(context.daemon.watch(look)) as steps:
         for events, ended, filming in steps:
             now = context.daemon.snapshot
@@ -83,5 +127,7 @@ def _pass_prompts_on(wanted: "ProofRequest", context: Context) -> None:
                 if event.type == "prompt":
                     context.progress({"prompt": event.prompt, "text": event.text})
             told = len(events)
-            if ended or (seen_at is not None and now.t - seen_at > _SHOW_UP_S):
+            prompts = [event.prompt for event in events]
+            tried = prompts[-1:] == ["failed"] and ("left" in prompts or "right" in prompts)
+            if ended or (hurried and tried) or (seen_at is not None and now.t - seen_at > show_up_s):
                 return

@@ -1,5 +1,6 @@
 """The head movements that count as proof, judged from the nose's sideways position (`Face.yaw`)."""
 
+import math
 import random
 from typing import Literal, Protocol, Self
 
@@ -13,7 +14,8 @@ _HOLD_S = (0.25, 0.7)
 _REFLEX_S = 0.12  # nobody answers a prompt sooner
 _RESPONSE_S = 2.0
 _SETTLE_S = 3.0
-_DELIVERY_S = 1.5  # how late a prompt may show, once the first one has
+_DELIVERY_S = 1.5  # how late a prompt may show
+_FIRST_DELIVERY_S = 5.0  # the first may have to wake a display
 _TURNS = 2
 # The frame is not mirrored, so the person's left is the frame's right.
 _SIDES: dict[Cue, int] = {"left": 1, "right": -1}
@@ -85,7 +87,8 @@ class Challenge:
         self._chance = chance
         self._confirmed = self._undelivered = confirmed
         self._turns = 0
-        self._cued_at = self._still_since = self._hold_s = 0.0
+        self._cued_at = math.inf  # until the first step
+        self._still_since = self._hold_s = 0.0
         self._still: list[float] = []
         self._centre = 0.0
         self._sweep: _Sweep | None = None
@@ -94,7 +97,8 @@ class Challenge:
     def step(self, t: float, view: View | None) -> None:
         if self._sweep and view:
             self._sweep.follow(view)
-        if self._sweep and self._undelivered and t - self._cued_at > _DELIVERY_S:
+        self._cued_at = min(self._cued_at, t)
+        if self._undelivered and t - self._cued_at > (_DELIVERY_S if self._sweep else _FIRST_DELIVERY_S):
             raise Failed("the prompt could not be shown", ignored=True)
         if self._sweep and self.cue != "front":
             self._turn(t, view, self._sweep)

@@ -9,11 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import click
-import platformdirs
 
 from knownface.base.errors import RefusedError
 from knownface.base.files import locked
-from knownface.base.settings import read_toml, validate
 from knownface.client.fleet import Fleet
 from knownface.client.targets import Local
 from knownface.commands.accounts import LOGIN_FILE, Login
@@ -21,7 +19,9 @@ from knownface.commands.people import Lookup
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
 from knownface_tools.login import mapping, pam_stack
-from knownface_tools.login.trusted_daemon import open_trusted_daemon
+from knownface_tools.login.pam_rules import PamFolders
+from knownface_tools.login.services import NO_PROMPTS
+from knownface_tools.login.trusted_daemon import TrustedDaemon
 
 etc_option = click.option("--etc", type=PATH, default="/etc", show_default=True, help="Holds pam.d and knownface.")
 
@@ -95,14 +95,42 @@ def list_mappings(etc: Path, as_json: bool) -> None:
 
 
 @login.command()
-@click.argument("service")
+@click.argument("service", required=False)
+@click.option("--again", is_flag=True, help="Rewrite the lines of every enabled service, as after an upgrade.")
 @etc_option
-def enable(service: str, etc: Path) -> None:
-    """Add face login to one PAM SERVICE, such as gdm-password, kde or login. The password still works."""
+def enable(service: str | None, again: bool, etc: Path) -> None:
+    """Add face login to one PAM SERVICE, such as gdm-password, kde, login or polkit-1. The password still works."""
+    if (service is not None) == again:
+        raise click.UsageError("give either a SERVICE or --again")
     with _editing(etc) as settings:
-        pam_stack.enable(etc / "pam.d", service, settings.path)
-        settings.services = sorted({*settings.services, service})
-    click.echo(f"{service} now tries the face first")
+        if service is not None:
+            pam_stack.enable(PamFolders(etc), service, settings.path)
+        # The others too, as one of them may be included by this one, with lines that would run the helper twice.
+        for other in [name for name in settings.services if name != service]:
+            _renew(PamFolders(etc), other, settings)
+        settings.services = sorted({*settings.services, *([service] if service else [])})
+    click.echo(f"{service} now takes a face; try it with: knownface login test" if service else "the lines are renewed")
+
+
+def _renew(folders: PamFolders, service: str, settings: Login) -> None:
+    try:
+        pam_stack.enable(folders, service, settings.path)
+    except RefusedError as refusal:
+        if service in NO_PROMPTS:
+            pam_stack.disable(folders, service)
+            settings.services.remove(service)
+        output.note(f"{service} is {'disabled' if service in NO_PROMPTS else 'left as it was'}: {refusal}")
+
+
+@login.command("test")
+@click.argument("account", required=False)
+@etc_option
+def test_login(account: str | None, etc: Path) -> None:
+    """Check the set-up, and take the challenge as ACCOUNT (by default, you). Nothing locks, and no failure counts."""
+    from knownface_tools.login.rehearsal import rehearse
+
+    account = account or os.environ.get("SUDO_USER") or pwd.getpwuid(os.getuid()).pw_name
+    rehearse(Login(str(_login_file(etc))), PamFolders(etc), account, click.echo)
 
 
 @login.command()
@@ -115,7 +143,7 @@ def disable(service: str | None, everywhere: bool, etc: Path) -> None:
         raise click.UsageError("give either a SERVICE or --all")
     with _editing(etc) as settings:
         for name in settings.services if service is None else [service]:
-            pam_stack.disable(etc / "pam.d", name)
+            pam_stack.disable(PamFolders(etc), name)
             click.echo(f"{name} does not try the face")
         settings.services = [name for name in settings.services if service not in (None, name)]
 
@@ -125,14 +153,14 @@ def disable(service: str | None, everywhere: bool, etc: Path) -> None:
 @etc_option
 def agent(config: Path | None, etc: Path) -> None:
     """Lock this session when its owner leaves, unlock it when they return and give proof, and run their commands."""
-    from knownface_tools.login.agent import POLL_S, Agent, AgentSettings
+    from knownface_tools.login.agent import Agent
+    from knownface_tools.login.agent_settings import read_agent_settings
     from knownface_tools.login.desktop import Desktop
 
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    path = config or platformdirs.user_config_path("knownface") / "agent.toml"
-    settings = validate(read_toml(path) if config or path.exists() else {}, AgentSettings, path)
-    daemon = open_trusted_daemon(Login(str(_login_file(etc))), pwd.getpwuid(os.getuid()).pw_name)
+    settings = read_agent_settings(config)
+    daemon = TrustedDaemon(Login(str(_login_file(etc))), pwd.getpwuid(os.getuid()).pw_name)
     running = Agent(settings, daemon, Desktop())
     while True:
         running.step(time.monotonic())
-        time.sleep(POLL_S)
+        time.sleep(running.poll_s)

@@ -3,35 +3,19 @@
 import logging
 import os
 import subprocess
-from typing import Annotated
+from contextlib import suppress
 
 import msgspec
-from msgspec import Meta
 
 from knownface.base.errors import KnownfaceError
-from knownface.base.settings import Section
 from knownface.gallery import names
+from knownface_tools.login.agent_settings import AgentSettings, Commands
 from knownface_tools.login.desktop import Desktop
 from knownface_tools.login.seat import Seat, Seen
 from knownface_tools.login.trusted_daemon import TrustedDaemon
+from knownface_tools.login.unlock import try_unlock
 
 log = logging.getLogger(__name__)
-
-POLL_S = 0.4
-_VERIFY_S = 15.0
-
-
-class Commands(Section, frozen=True):
-    """Each is a program and its arguments. No shell reads them."""
-
-    arrive: list[str] = msgspec.field(default_factory=list)
-    leave: list[str] = msgspec.field(default_factory=list)
-
-
-class AgentSettings(Section, frozen=True):
-    lock_after_s: Annotated[float, Meta(ge=3, le=3600)] = 15.0
-    unlock: bool = True
-    people: dict[str, Commands] = msgspec.field(default_factory=dict)
 
 
 class Agent:
@@ -44,16 +28,26 @@ class Agent:
         self._present: dict[str, float] = {}  # by name: when last seen
         self._children: list[subprocess.Popen[bytes]] = []
         self._trouble: str | None = None
+        self._locked = False
+
+    @property
+    def poll_s(self) -> float:
+        """Short while someone may be waiting to get in."""
+        return 0.15 if self._locked else 0.4
 
     def step(self, t: float) -> None:
         faces = self._look()
         self._greet(t, faces)
-        action = self._seat.step(t, faces if self._desktop.active else None, self._desktop.locked)
+        was_locked, self._locked = self._locked, self._desktop.locked
+        if was_locked and not self._locked:
+            with suppress(KnownfaceError):  # `_look` reports a daemon that is down
+                self._daemon.forgive()
+        action = self._seat.step(t, faces if self._desktop.active else None, self._locked)
         if action == "lock":
             log.info("locking")
             self._desktop.lock()
         elif action == "verify" and self._settings.unlock:
-            self._unlock()
+            try_unlock(self._daemon, self._desktop, self._settings.sound)
 
     def _look(self) -> list[Seen] | None:
         faces, trouble = None, None
@@ -68,19 +62,9 @@ class Agent:
         if bool(trouble) != bool(self._trouble):
             news = "Face lock is off; the desktop's own timer locks" if trouble else "Face lock is on again"
             log.warning("%s", f"{news} ({trouble})" if trouble else news)
-            self._desktop.show(news)
+            self._desktop.tell(news)
         self._trouble = trouble
         return faces
-
-    def _unlock(self) -> None:
-        try:
-            self._daemon.verify(_VERIFY_S, challenge=False, show=self._desktop.show)
-        except KnownfaceError as error:
-            log.info("not unlocking: %s", error)
-            return
-        if self._desktop.active:
-            log.info("unlocking")
-            self._desktop.unlock()
 
     def _greet(self, t: float, faces: list[Seen] | None) -> None:
         self._children = [child for child in self._children if child.poll() is None]

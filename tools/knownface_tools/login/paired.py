@@ -15,14 +15,12 @@ from knownface.commands.request import Progress
 from knownface.commands.table import AnyRequest
 from knownface.keys.envelope import Identity
 from knownface.keys.proofs import check_signature
-from knownface_tools.login.trusted_daemon import TrustedDaemon
 
 _CONNECT_S = 2.0
 
 
-class PairedDaemon(TrustedDaemon):
+class PairedDevice:
     def __init__(self, login: Login, account: str) -> None:
-        super().__init__(login, account)
         state = Record(Path(login.pairing_file(account)), Companion).read()
         if login.device not in state.devices:
             raise SettingsError(f"{account} has no pairing; run: sudo knownface --device {login.device} login map")
@@ -30,7 +28,7 @@ class PairedDaemon(TrustedDaemon):
         self._link = Link(peer.route.broker(), Identity(state.seed), login.device, peer.key)
         self._link.broker.start()
 
-    def _call(self, request: dict[str, Any], progress: Progress, timeout_s: float) -> dict[str, Any]:
+    def call(self, request: dict[str, Any], progress: Progress, timeout_s: float) -> dict[str, Any]:
         self._link.broker.wait(_CONNECT_S)
         reply = self._link.call(msgspec.convert(request, AnyRequest), progress, greeting_s=_CONNECT_S)
         if isinstance(reply, DaemonEvent):

@@ -1,0 +1,100 @@
+"""What `login enable` writes, on the layouts that distributions ship."""
+
+import pytest
+
+from knownface.base.errors import RefusedError
+from knownface_tools.login import pam_stack
+from knownface_tools.login.pam_rules import PamFolders
+
+DEBIAN = {
+    "etc/pam.d/common-auth": "auth [success=1 default=ignore] pam_unix.so nullok\nauth requisite pam_deny.so\n"
+    "auth required pam_permit.so\n",
+    "etc/pam.d/common-account": "account required pam_unix.so\n",
+    "etc/pam.d/other": "@include common-auth\n@include common-account\n",
+    "etc/pam.d/login": "auth requisite pam_nologin.so\n@include common-auth\n@include common-account\n",
+    "etc/pam.d/greetd": "#%PAM-1.0\n@include login\n-auth optional pam_gnome_keyring.so\n",
+    "usr/lib/pam.d/polkit-1": "@include common-auth\n@include common-account\n",
+}
+TRIXIE = DEBIAN | {
+    "usr/lib/pam.d/kde": "auth requisite pam_nologin.so\nauth\trequired\tpam_succeed_if.so user != root\n"
+    "@include common-auth\nauth optional pam_kwallet5.so\n@include common-account\n"
+}
+ARCH = {
+    "etc/pam.d/system-auth": "auth required pam_faillock.so preauth\n"
+    "-auth [success=2 default=ignore] pam_systemd_home.so\nauth [success=1 default=bad] pam_unix.so nullok\n"
+    "auth [default=die] pam_faillock.so authfail\nauth required pam_env.so\nauth required pam_faillock.so authsucc\n",
+    "etc/pam.d/system-login": "auth required pam_shells.so\nauth include system-auth\n",
+    "usr/lib/pam.d/kde": "auth include system-login\n",
+}
+FEDORA = {
+    "etc/pam.d/password-auth": "auth required pam_env.so\nauth [default=1 ignore=ignore success=ok] pam_localuser.so\n"
+    "auth sufficient pam_unix.so\nauth sufficient pam_sss.so forward_pass\nauth required pam_deny.so\n",
+    "etc/pam.d/gdm-password": "auth [success=done ignore=ignore default=bad] pam_selinux_permit.so\n"
+    "auth substack password-auth\naccount required pam_nologin.so\n",
+}
+
+
+def lay_out(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return PamFolders(root / "etc")
+
+
+def contents(root):
+    return {str(path.relative_to(root)): path.read_text() for path in root.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("files", "service", "gates"),
+    [
+        (DEBIAN, "login", []),
+        (DEBIAN, "kde", []),
+        (DEBIAN, "greetd", ["pam_nologin.so"]),
+        (DEBIAN, "polkit-1", []),
+        (TRIXIE, "kde", ["pam_nologin.so", "pam_succeed_if.so user != root"]),
+        (ARCH, "kde", ["pam_shells.so", "pam_faillock.so preauth"]),
+        (FEDORA, "gdm-password", []),
+    ],
+)
+def test_the_face_comes_after_every_check_and_disabling_undoes_it(tmp_path, files, service, gates):
+    folders = lay_out(tmp_path, files)
+    for _ in range(2):
+        pam_stack.enable(folders, service, "/login.toml")
+    after = contents(tmp_path)
+    written = after.pop(f"etc/pam.d/{service}")
+    assert after.items() <= files.items()
+    assert [line.partition("] ")[2] for line in written.splitlines() if "[success=ignore" in line][1:] == gates
+    assert written.count(" stdout ") == 1
+    assert pam_stack.is_current(folders, service, "/login.toml")
+    pam_stack.disable(folders, service)
+    assert contents(tmp_path) == files
+
+
+@pytest.mark.parametrize(
+    ("service", "more", "reason"),
+    [
+        ("sshd", {}, "remote"),
+        ("common-auth", {}, "many kinds"),
+        ("../passwd", {}, "not a PAM service"),
+        ("gmd-password", {}, "no PAM service called"),
+        ("swaylock", {}, "shows no PAM messages"),
+        ("sddm", {}, "shows no PAM messages"),
+        ("gdm-autologin", {}, "not where a password"),
+        ("polkit-1", {"usr/lib/systemd/system/polkit-agent-helper.socket": ""}, "hides who is asking"),
+        ("greetd", {"etc/pam.d/login": "@include common-auth\nauth \\\n required pam_u2f.so\n"}, "skip pam_u2f"),
+        (
+            "kde",
+            {"etc/pam.d/other": "@include common-auth\nAUTH [success=ok default=die] pam_oath.so"},
+            "skip pam_oath",
+        ),
+        ("kde", {"etc/pam.d/common-auth": "auth [default=die] pam_faillock.so authfail\n"}, "skip pam_faillock"),
+        ("greetd", {"etc/pam.d/login": "@include greetd\n"}, "includes itself"),
+        ("login", {"etc/pam.d/login": "auth [success=1] pam_x.so\n@include common-auth\n"}, "jumps"),
+    ],
+)
+def test_a_service_where_it_cannot_work_is_refused_with_the_reason(tmp_path, service, more, reason):
+    folders = lay_out(tmp_path, DEBIAN | more)
+    with pytest.raises(RefusedError, match=reason):
+        pam_stack.enable(folders, service, "/login.toml")
+    assert contents(tmp_path) == DEBIAN | more
