@@ -50,6 +50,7 @@ class SeenFace(msgspec.Struct, frozen=True, omit_defaults=True):
     width: int
     person: str | None = None
     name: str | None = None
+    near: bool = True
 
 
 @dataclass(frozen=True)

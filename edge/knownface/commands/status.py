@@ -57,13 +57,15 @@ class InView(msgspec.Struct, frozen=True):
 
 
 class Presence(Request[InView], frozen=True):
+    """Who is near enough to be at a workstation."""
+
     role = "workstation"
     patience_s = 2.0
     needs_daemon = True
 
     def run(self, context: Context) -> InView:
         now = context.daemon.snapshot
-        return InView(now.state.camera, now.faces)
+        return InView(now.state.camera, [face for face in now.faces if face.near])
 
 
 class News(msgspec.Struct, frozen=True):

@@ -59,6 +59,7 @@ class Daemon:
         self.own.paused_until = clock() + pause_left_s(store.home.folder)
         self.reporter.fault_sources += [lambda: self._camera_fault, lambda: audit.fault, lambda: self._gallery.fault]
         self.reporter.fault_sources += [partial(getattr, part, "fault") for part in parts.hardware]
+        self.reporter.fault_sources.append(lambda: pipeline.fault)
 
     def start(self) -> None:
         """Load the gallery and publish the first snapshot. Call it once the listeners are in place."""
@@ -85,7 +86,7 @@ class Daemon:
             events = self._reload()
             if self._source.stuck_s() < _STUCK_S:
                 notify("WATCHDOG=1")
-        self._publish(events + own.access.step(own.frame, own.t))
+        self._publish(events + own.access.step(own.picture, own.t))
 
     def _read(self) -> Picture | None:
         own = self.own
@@ -143,4 +144,4 @@ class Daemon:
 
 def _seen(track: Track) -> SeenFace:
     who = (track.person.id, track.person.name) if track.person else (None, None)
-    return SeenFace(track.evidence.verdict.value, round(track.face.width), *who)
+    return SeenFace(track.evidence.verdict.value, round(track.face.width), *who, track.near)
