@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from knownface.base.arrays import Floats, Image, Ints, unit
+from knownface.base.arrays import Floats, Image, Ints
 from knownface.base.errors import FootageError, RefusedError
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
 from knownface.capture.picture import Picture
 from knownface.gallery.records import MAX_LOOKS, FaceSamples, pack
 from knownface.recognition.profile import Profile
-from knownface.recognition.tree import branches, spanning_tree, thin
+from knownface.recognition.region import people_among
+from knownface.recognition.tree import thin
 from knownface.tracking.mounting import rotation_fault
 from knownface.tracking.pipeline import BUSY_GAP_S
 from knownface.vision import quality
@@ -162,12 +163,8 @@ class Collector:
         return list(own.values())
 
     def _people(self) -> Ints:
-        """Chain views into visits, then join visits by their means, which are far less noisy than single views."""
-        limits = self._profile.limits
         points = self._profile.features(np.array([view.template for view in self.views]))
-        visits = branches(spanning_tree(points), limits.same_visit)
-        means = unit(np.array([points[visits == visit].mean(axis=0) for visit in range(visits.max() + 1)]))
-        return np.asarray(branches(spanning_tree(means), limits.same_person - limits.margin)[visits])
+        return people_among(self._profile, points, photos=not self._filmed)
 
 
 def _part(frames: int) -> str:

@@ -132,13 +132,13 @@ class Evidence:
         if match and match.accepted:
             # The face in view now must agree, and not merely follow ones that did.
             latest = recogniser.match(template, self.recent[-1].potentials[None])
-            if latest and latest.person is match.person and latest.distance <= match.person.radius + limits.jitter:
+            if latest and latest.person is match.person and latest.distance <= match.radius + limits.jitter:
                 self.verdict, self.match, self._anchor = Verdict.KNOWN, match, self.probe()
                 self.vouched_at = t
                 return
         if match and (self.nearest is None or match.distance < self.nearest.distance):
             self.nearest = match
-        near = match is not None and match.distance < match.person.radius + NEAR_MARGINS * limits.margin
+        near = match is not None and match.distance < match.radius + NEAR_MARGINS * limits.margin
         if self.fits_nobody and seen_s >= (_NEAR_STRANGER_S if near else _CLEAR_STRANGER_S) - 0.01:
             self.verdict = Verdict.STRANGER
 
@@ -150,7 +150,7 @@ class Evidence:
         # One frame of the right person may fall outside their radius, but stays close to the frames before it.
         drifted = math.inf if self._anchor is None else _apart(template, self._anchor, recogniser)
         # Where faces crowd, as small children's do, two people may lie as close as two views of one adult.
-        radius = self.match.person.radius if recogniser.profile.can_verify else math.inf
+        radius = math.inf if recogniser.profile.crowd is None else self.match.person.radius
         same_visit, same_person = min(limits.same_visit, radius), min(limits.same_person, radius + limits.margin)
         if accepted == self.match.person.id:
             self.match, self._anchor = latest, self.probe()

@@ -34,7 +34,7 @@ def match_event(
     kind: Literal["arrived", "verified"], track: int, match: Match, proof: str | None = None, nonce: str | None = None
 ) -> Event:
     person = match.person
-    distance, radius = round(match.distance, 3), round(person.radius, 3)
+    distance, radius = round(match.distance, 3), round(match.radius, 3)
     return Event(kind, track, person.name, person.id, distance, radius, match.sample, proof=proof, nonce=nonce)
 
 
