@@ -27,7 +27,7 @@ def trials(footage: Path, stills: Path, scratch: Path) -> dict[str, list[Sitting
     return {
         "owners, one photo": [sets.owners(stills, 1)],
         "owners, three photos": [sets.owners(stills, 3)],
-        "desk, one frame": [sets.desk_from_one_frame(footage, scratch)],
+        "desk, one frame": sets.desk_from_one_frame(footage, scratch),
         "adult strangers": [sets.adult_strangers(stills, 1)],
         "adult strangers, three photos": [sets.adult_strangers(stills, 3)],
         "children as their parent": sets.families(stills),

@@ -78,14 +78,17 @@ def age_band(stills: Path, band: str, seed: int = 0) -> Sitting:
     return Sitting({photo.stem: [photo] for photo in photos[:50]}, [(None, photo) for photo in photos[50:]])
 
 
-def desk_from_one_frame(footage: Path, scratch: Path) -> Sitting:
-    """The middle frame of each desk person's first clip, and their visits on other days."""
-    people = {}
+def desk_from_one_frame(footage: Path, scratch: Path) -> list[Sitting]:
+    """Each desk person's visits on other days. The enrolled frame matters, so five evenly spaced ones are tried."""
+    visits = [(clip.parent.name, clip) for clip in sorted(footage.glob("desk/probe/*/other-day*"))]
+    sittings = [Sitting({}, visits) for _ in range(5)]
     for folder in sorted((footage / "desk/enroll").iterdir()):
         frames = frames_of(min(folder.iterdir()))
-        people[folder.name] = [scratch / f"{folder.name}.png"]
-        cv2.imwrite(str(people[folder.name][0]), frames[len(frames) // 2])
-    return Sitting(people, [(clip.parent.name, clip) for clip in sorted(footage.glob("desk/probe/*/other-day*"))])
+        for quarter, sitting in enumerate(sittings):
+            photo = scratch / f"{folder.name}-{quarter}.png"
+            cv2.imwrite(str(photo), frames[(len(frames) - 1) * quarter // 4])
+            sitting.enroll[folder.name] = [photo]
+    return sittings
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,15 @@ def test_a_correction_stops_a_face_matching_and_can_be_listed_and_undone(enrolle
     assert named(enrolled.identify(twin)) == ["Five"]
 
 
+def test_identify_says_who_was_nearest_to_a_miss(enrolled, clips):
+    misses = [
+        event for event in enrolled.identify(clips.visit[30], faces.orl_photo(30, 1)) if event["type"] == "stranger"
+    ]
+    assert len(misses) == 2
+    assert all(miss["nearest"] in enrolled.names() and miss["distance"] > miss["radius"] for miss in misses)
+    assert f"(nearest {misses[0]['nearest']}, distance" in enrolled("identify", clips.visit[30])
+
+
 def test_a_persons_own_face_is_no_correction(enrolled, clips):
     assert "--force for a twin" in enrolled.fails("people", "not", "Five", faces.orl_photo(5, 9))
     assert "among the samples" in enrolled.fails("people", "not", "Five", clips.enroll[5], "--force")

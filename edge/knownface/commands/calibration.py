@@ -36,6 +36,7 @@ class Calibrate(Request[Calibrated], frozen=True):
     strangers: Annotated[list[FaceSamples], Meta(max_length=5000)] = msgspec.field(default_factory=list)
     rate: float = 0.01
     reset: bool = False
+    verb = "calibrate"
     patience_s = 60.0  # it retrains, which takes a while for a large gallery on a small computer
 
     def check(self) -> None:
