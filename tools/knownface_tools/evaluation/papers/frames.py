@@ -8,10 +8,12 @@ import numpy as np
 from knownface.base.arrays import Floats
 from knownface.base.settings import PaperSettings
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
+from knownface.capture.picture import Picture
 from knownface.tracking.pipeline import BUSY_GAP_S
 from knownface.vision.haar import Haar
 from knownface.vision.pixels import Pixels
-from knownface.vision.portraits import Portrait, portraits
+from knownface.vision.search import find
+from knownface.vision.windows import Sighting
 from knownface_tools.evaluation.dataset import Dataset
 
 DIFFERENT_FOOTAGE = "The footage differs from the paper's, so compare the rows' order and not their values."
@@ -23,7 +25,7 @@ class Frames:
     """Finds each file's faces once for all the variants that find them alike."""
 
     def __init__(self) -> None:
-        self._found: dict[tuple[Path, bool], list[Portrait]] = {}
+        self._found: dict[tuple[Path, bool], list[Sighting]] = {}
 
     def of(self, part: Dataset, variant: PaperSettings) -> tuple[dict[str, Floats], dict[str, Floats]]:
         """Each person's templates, in order: those to learn from, and those to test on."""
@@ -34,12 +36,12 @@ class Frames:
         encoder = Pixels(variant)
         templates: dict[str, list[Floats]] = {}
         for name, path in footage:
-            for portrait in (portrait for file in files_in(path) for portrait in self._faces(file, variant)):
-                if (template := encoder.encode(portrait.frame, portrait.face)) is not None:
+            for seen in (seen for file in files_in(path) for seen in self._faces(file, variant)):
+                if (template := encoder.encode(seen.frame, seen.face)) is not None:
                     templates.setdefault(name, []).append(template)
         return {name: np.array(own) for name, own in templates.items()}
 
-    def _faces(self, file: Path, variant: PaperSettings) -> list[Portrait]:
+    def _faces(self, file: Path, variant: PaperSettings) -> list[Sighting]:
         key = file, variant.undo_rotation
         if key not in self._found:
             detector = Haar(PaperSettings(undo_rotation=variant.undo_rotation))
@@ -49,6 +51,6 @@ class Frames:
                 clip = Clip(file)
                 pictures = clip.pictures(max(BUSY_GAP_S, clip.duration_s / _MAX_FRAMES))
             self._found[key] = [
-                face for _, picture in pictures for face in portraits(picture, detector, everyone=False)[:1]
+                face for _, picture in pictures for face in find(Picture(picture), detector, everyone=False)[:1]
             ]
         return self._found[key]
