@@ -107,7 +107,7 @@ class Prover:
             if attempt.movement.at_stake or running.nonce or not (request.nonce or t - self._began_at > _SHARE_S):
                 return None
         named = (n for n in self._pipeline.tracks if n.named and n.person and n.person.id == request.person)
-        return next((track for track in named if request.track in (None, track.id)), None)
+        return next((track for track in named if track.near and request.track in (None, track.id)), None)
 
     def _begin(self, request: ProofRequest, track: Track, t: float) -> list[Event]:
         if request.mode == "challenge" and (wait_s := math.ceil(self._cooldown.remaining_s(request.person, t))):
@@ -135,6 +135,8 @@ class Prover:
         try:
             if track not in self._pipeline.tracks:
                 raise Failed("your face went out of view")
+            if not track.near:
+                raise Failed("you moved away", ignored=not at_stake)
             if request.is_over(t) and (request.nonce or not at_stake):
                 raise Failed("out of time" if at_stake else "not recognised clearly enough", ignored=True)
             match = attempt.step(frame, t, self._pipeline.recogniser)
@@ -149,7 +151,7 @@ class Prover:
             self._stop()
             if request.mode == "challenge":
                 self._cooldown.clear(request.person, request.at_screen)
-            request.events.append(match_event("verified", track.id, match, proof=request.mode, nonce=request.nonce))
+            request.events.append(track.locate(match_event("verified", track.id, match, request.mode, request.nonce)))
             self._end(request, None)
             return request.events[-1:]
         if movement.at_stake and not at_stake:
@@ -169,5 +171,5 @@ class Prover:
 
 def _say(request: ProofRequest, track: Track, prompt: str, text: str) -> list[Event]:
     name = track.person.name if track.person else None
-    request.events.append(Event("prompt", track.id, name, request.person, prompt=prompt, text=text))
+    request.events.append(track.locate(Event("prompt", track.id, name, request.person, prompt=prompt, text=text)))
     return request.events[-1:]
