@@ -67,8 +67,8 @@ class Picture:
         step = self.detail / zoom
         wanted = self._unturn(centre - MIDDLE) * self.detail
         spans = []
-        for size, side, off_centre in zip(self.size, self._shape, (wanted.real, wanted.imag), strict=True):
-            in_view = min(size, round(side * self.detail) or 1)
+        axes = zip(self.size, self._shape, self._in_view, (wanted.real, wanted.imag), strict=True)
+        for size, side, in_view, off_centre in axes:
             first, length = (size - in_view) // 2, min(in_view, round(side * step) or 1)
             start = max(first, min(round((size - length) / 2 + off_centre), first + in_view - length))
             spans.append((start, length, min(side, round(length / step) or 1)))
@@ -82,12 +82,23 @@ class Picture:
         middle += complex(bar_x % 2, bar_y % 2) * step / 2
         return Window(self._upright(frame), zoom, MIDDLE + self._turn(middle) / self.detail - MIDDLE / zoom)
 
+    def view(self, zoom: float) -> Image:
+        """The whole frame without its bars, `zoom` times as large, for people to see."""
+        (columns, rows), share = self._in_view, zoom / self.detail
+        image = self._cut((self.size[0] - columns) // 2, (self.size[1] - rows) // 2, columns, rows, share)
+        return self._upright(resize(image, round(columns * share) or 1, round(rows * share) or 1))
+
     def whole(self, scale: float = 1.0) -> Window:
         """A copy of all the source's pixels, upright and uncropped, at `scale` times their size, for people to see."""
         width, height = (round(size * scale) or 1 for size in self.size)
         image = self._upright(resize(self._pixels.decode(scale), width, height))
         zoom = self.detail * scale
         return Window(image, zoom, MIDDLE - complex(image.shape[1], image.shape[0]) / 2 / zoom)
+
+    @cached_property
+    def _in_view(self) -> list[int]:
+        """How many of the source's columns and rows the camera's zoom leaves."""
+        return [min(size, round(side * self.detail) or 1) for size, side in zip(self.size, self._shape, strict=True)]
 
     def _cut(self, left: int, top: int, columns: int, rows: int, share: float) -> Image:
         image = self._pixels.decode(share)
