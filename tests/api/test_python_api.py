@@ -46,6 +46,7 @@ def test_the_daemon_example_runs(cli, turners, tmp_path):
 def test_importing_changes_no_environment_and_loads_nothing_until_it_is_used():
     script = (
         "import os, sys; before = dict(os.environ); import knownface; assert 'numpy' not in sys.modules\n"
+        "assert os.environ == before; import cv2; before = dict(os.environ)\n"  # OpenCV's loader sets one of its own
         "[getattr(knownface, name) for name in knownface.__all__]; assert os.environ == before"
     )
     subprocess.run([sys.executable, "-c", script], env={}, check=True)

@@ -11,6 +11,7 @@ from harness.actors import Loop
 from harness.commands import lines, named, need, until
 from harness.mosquitto import Listener, Mosquitto
 from harness.scenes import Stage, daemon_on
+from knownface.audit.entries import Entry
 from knownface.base.errors import CameraError, RefusedError
 from knownface.client.targets import Local
 from knownface.commands.status import Status
@@ -181,10 +182,10 @@ def test_a_jump_of_the_wall_clock_changes_nothing(enrolled, monkeypatch):
 
 def test_an_unwritable_disk_is_a_fault_that_heals_and_loses_no_entry(enrolled):
     with daemon_on(enrolled.open(), Stage(five())) as daemon:
-        (enrolled.home / ".journal.bin.new").mkdir()
-        daemon.journal.add("denied", None, "a test")
+        (enrolled.home / "audit.db").mkdir()
+        daemon.audit.record(Entry("denied", None, "a test"))
         until(lambda: daemon.state.get("faults") and daemon.state["present"])
-        (enrolled.home / ".journal.bin.new").rmdir()
+        (enrolled.home / "audit.db").rmdir()
         until(lambda: not daemon.state["faults"])
     assert [entry["detail"] for entry in enrolled.json("log")] == ["a test"]
 
