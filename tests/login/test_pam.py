@@ -17,8 +17,8 @@ from harness.scenes import Stage, daemon_on
 from knownface.base.errors import RefusedError
 from knownface.base.messages import Caller
 from knownface.commands.accounts import Login
+from knownface.commands.aim import SharePictures, ShowView
 from knownface.commands.people import ListPeople
-from knownface.commands.picture import Snapshot
 from knownface.commands.proof import LoggedIn, Verify
 from knownface.commands.request import Context
 from knownface.commands.status import Presence
@@ -267,9 +267,9 @@ def test_other_users_of_the_socket_may_only_ask_about_their_own_face(tmp_path, m
         (Verify("theirs", "n" * 16), mapped),
         (LoggedIn("theirs"), mapped),
         (ListPeople(), mapped),
-        (Snapshot(), mapped),
+        (ShowView(), mapped),
         (Presence(), unmapped),
-        (Snapshot(), Caller("admin", "a paired key")),
+        (SharePictures(1), Caller("admin", "a paired key")),
     ):
         with pytest.raises(RefusedError):
             request.authorise(caller)
