@@ -12,11 +12,11 @@ from harness.commands import Cli, named, until
 from harness.mosquitto import Listener, Mosquitto
 from harness.scenes import Stage, daemon_on
 from knownface.client.fleet import Fleet
+from knownface.commands.aim import ShowView
 from knownface.commands.enroll import Enroll
-from knownface.commands.picture import Snapshot
 from knownface.gallery.records import FaceSamples
 from knownface.gallery.store import Store
-from knownface.keys import keyring
+from knownface.keys import records
 from knownface.keys.envelope import MAX_BYTES
 from knownface.mqtt.messages import PersonRecord
 from knownface_tools.bench.synthetic import synthetic_samples
@@ -95,7 +95,7 @@ def test_every_local_operation_works_remotely(site, clips, tmp_path):
         laptop(*DOOR, "restore", tmp_path / "backup")
         assert site.device.names() == ["<b>O'Neil</b>"]
         with closing(Fleet(laptop.home, ["door"])) as fleet:
-            assert "never leave" in str(fleet.ask(Snapshot())[0].error)
+            assert "never leave" in str(fleet.ask(ShowView(picture=True))[0].error)
 
 
 def test_a_spy_sees_no_template_and_replaying_all_that_it_saw_changes_nothing(site, clips):
@@ -180,7 +180,7 @@ def test_a_code_works_once_expires_and_pins_the_brokers_certificate(site, tmp_pa
         assert site.laptop.names(*DOOR) == []
         assert "used or expired" in other.fails("pair", code, "--broker", url)
         code = site.device("pairing-code", "--role", "admin")
-        monkeypatch.setattr(keyring, "INVITATION_S", 0)
+        monkeypatch.setattr(records, "INVITATION_S", 0)
         assert "used or expired" in other.fails("pair", code, "--broker", url)
 
 

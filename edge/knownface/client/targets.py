@@ -3,24 +3,33 @@
 import getpass
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, Protocol
 
 import msgspec
 
-from knownface.base.errors import KnownfaceError, RefusedError
+from knownface.base.errors import KnownfaceError, RefusedError, UnreachableError
 from knownface.base.home import Home, home_folder
 from knownface.base.messages import Caller
 from knownface.base.settings import Settings
 from knownface.base.socket_path import socket_path
+from knownface.commands.batch import apply_now
 from knownface.commands.request import Change, Changed, Context, Progress, Reply, Request
 from knownface.commands.table import carry_out, validate
 from knownface.gallery import changes as gallery_changes
 from knownface.gallery import names
 from knownface.gallery.store import Store
+from knownface.gallery.withdrawals import HERE, Seen
 from knownface.ipc import client
+
+
+class WaitingError(UnreachableError):
+    """A change has not been acknowledged, and waits for its device."""
+
+    def __init__(self, message: str, on_broker: bool) -> None:
+        super().__init__(message)
+        self.on_broker = on_broker  # else it is only on this computer, and goes out with the next remote command
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,9 @@ class Target(Protocol):
 
     def check_room(self, name: str) -> None:
         """Refuse an enrollment that is known to be hopeless, before anyone has posed for it."""
+
+    def seen(self) -> Seen:
+        """What is known now. A change that carries it cannot undo a denial or removal that is made later."""
 
     def ask(self, request: Request[Reply], progress: Progress = ...) -> list[Outcome[Reply]]:
         """An outcome for each device."""
@@ -73,6 +85,9 @@ class Local:
     def check_room(self, name: str) -> None:
         gallery_changes.check_room(self.store.read(), self.store, names.clean(name))
 
+    def seen(self) -> Seen:
+        return {HERE: self.store.read().ledger.reached}
+
     def call(self, request: Request[Reply], progress: Progress = lambda _: None) -> Reply:
         validate(request)
         if not request.needs_daemon:
@@ -86,23 +101,11 @@ class Local:
     def change(self, changes: Sequence[Change]) -> list[list[Outcome[Changed]]]:
         for change in changes:
             validate(change)
-        outcomes, context = list[Outcome[Changed]](), Context(self.store, _caller())
-        with suppress(_Unchanged), self.store.edit() as gallery:
-            for change in changes:
-                try:
-                    outcomes.append(Outcome(None, change.apply(gallery, context)))
-                except RefusedError as error:
-                    outcomes.append(Outcome(None, error=error))
-            if all(outcome.error for outcome in outcomes):
-                raise _Unchanged
-        return [[outcome] for outcome in outcomes]
+        results = apply_now(changes, Context(self.store, _caller()))
+        return [[Outcome(None, error=r) if isinstance(r, RefusedError) else Outcome(None, r)] for r in results]
 
     def close(self) -> None:
         """Nothing stays open."""
-
-
-class _Unchanged(Exception):
-    """Leaves an edit without writing."""
 
 
 def _caller() -> Caller:

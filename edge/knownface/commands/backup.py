@@ -32,6 +32,10 @@ class Restore(Change, frozen=True):
     signature: Text
     person: Person
 
+    @property
+    def about(self) -> str:
+        return self.person.id
+
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         return Changed.of(changes.restore(gallery, context.store, self.signature, self.person))
 

@@ -39,6 +39,9 @@ class Calibrate(Request[Calibrated], frozen=True):
     verb = "calibrate"
     patience_s = 60.0  # it retrains, which takes a while for a large gallery on a small computer
 
+    def detail(self, reply: Calibrated) -> str:
+        return f"{len(self.strangers)} strangers{', after a reset' * self.reset}: cap {reply.cap_before} to {reply.cap}"
+
     def check(self) -> None:
         if not _LOWEST_RATE <= self.rate <= _HIGHEST_RATE:
             raise RefusedError(f"the rate is a share from {_LOWEST_RATE:f} to {_HIGHEST_RATE}; for 1%, give 0.01")

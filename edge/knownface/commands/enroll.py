@@ -5,9 +5,11 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from knownface.base.messages import PersonId, Text
+from knownface.commands.batch import apply_one
 from knownface.commands.request import Change, Changed, Context, Request
 from knownface.gallery import changes, names, reports
 from knownface.gallery.records import FaceSamples, Gallery
+from knownface.gallery.withdrawals import HERE, named
 
 
 class Enroll(Change, frozen=True):
@@ -17,17 +19,31 @@ class Enroll(Change, frozen=True):
     force: bool = False
     person: PersonId | None = None  # chosen by a companion, so that one person has one id on every device
 
+    @property
+    def verb(self) -> str:
+        return "replace" if self.replace else "enroll"
+
+    @property
+    def about(self) -> str:
+        return self.person or self.name
+
+    def detail(self, reply: Changed) -> str:
+        return f"{'a new person: ' * reply.new}{reply.added} samples added, {reply.dropped} dropped"
+
     def check(self) -> None:
         names.clean(self.name)
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         store, actor = context.store, context.caller.name
-        earlier = gallery.get(self.person or self.name)
+        if not (earlier := gallery.get(self.about)):
+            context.author.may_enroll(gallery.ledger, self.name)
         before = {sample.id for sample in earlier.samples} if earlier else set()
         corrections = len(earlier.corrections) if earlier else 0
         person = changes.enroll(
             gallery, store, self.name, self.looks, actor, replace=self.replace, force=self.force, id=self.person
         )
+        if not earlier:
+            gallery.ledger.denied.discard(named(person.name))
         after, notes = {sample.id for sample in person.samples}, reports.cautions(person, store.profile)
         if undone := corrections - len(person.corrections):
             notes.append(f"{person.name}: undid {undone} of {corrections} corrections, as being of this very face")
@@ -50,12 +66,13 @@ class EnrollAtCamera(Request[Changed], frozen=True):
         from knownface.enrollment.guide import Guide
 
         daemon, store = context.daemon, context.store
-        changes.check_room(store.read(), store, self.name)
+        changes.check_room(gallery := store.read(), store, self.name)
+        seen = {HERE: gallery.ledger.reached}
         guide = Guide(Collector(daemon.send(lambda loop: loop.models), store.profile))
         told, told_at = None, 0.0
         # On the frame loop, as the models are not made for two threads.
         with closing(
-            daemon.watch(lambda loop: None if loop.frame is None else guide.step(loop.frame, loop.t))
+            daemon.watch(lambda loop: None if loop.picture is None else guide.step(loop.picture, loop.t))
         ) as steps:
             for _ in steps:
                 if guide.progress() != told or daemon.snapshot.t - told_at > 1:
@@ -63,5 +80,5 @@ class EnrollAtCamera(Request[Changed], frozen=True):
                     told_at = daemon.snapshot.t
                 if guide.done:
                     break
-        changed = Enroll(self.name, guide.collector.finish(), self.replace, self.force).run(context)
+        changed = apply_one(Enroll(self.name, guide.collector.finish(), self.replace, self.force, seen=seen), context)
         return replace(changed, notes=guide.collector.notes() + changed.notes)

@@ -2,12 +2,14 @@
 
 import msgspec
 
+from knownface.base.errors import RefusedError
 from knownface.base.messages import Text
 from knownface.commands.log import ReadLog
 from knownface.commands.request import Changed, ChangeTo, Context, Request
 from knownface.gallery import changes, corrections, names, reports
 from knownface.gallery.records import FaceSamples, Gallery
 from knownface.gallery.reports import PersonDetails, PersonSummary
+from knownface.gallery.withdrawals import is_id, removed
 
 _EXPORTED = 2000  # entries of the log; `log --person` gives them all
 
@@ -59,8 +61,17 @@ class Rename(ChangeTo, frozen=True):
 
 
 class Remove(ChangeTo, frozen=True):
+    denies = True
+
     def apply(self, gallery: Gallery, context: Context) -> Changed:
-        changes.remove(gallery, (person := gallery.find(self.who)).id)
+        try:
+            person = self.denied(gallery, context)
+        except RefusedError:
+            context.author.withdraw(gallery.ledger, removed(self.called or self.who))
+            changes.remove(gallery, *filter(is_id, [self.who]))
+            raise
+        context.author.withdraw(gallery.ledger, removed(person.name))
+        changes.remove(gallery, *filter(is_id, [self.who] if self.called else []), *person.former_ids, person.id)
         return Changed.of(person)
 
 
@@ -77,6 +88,7 @@ class Refute(ChangeTo, frozen=True):
 
     looks: FaceSamples
     force: bool = False
+    verb = "correct"
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         person, profile = gallery.find(self.who), context.store.profile

@@ -1,20 +1,32 @@
 """What a request declares. To add one, subclass `Request` or `Change` in any module of this folder."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
 
 import msgspec
 
-from knownface.base.errors import RefusedError
+from knownface.audit.entries import Entry
+from knownface.base.errors import KnownfaceError, RefusedError
 from knownface.base.messages import Caller, Message, Role, Text
 from knownface.commands.accounts import Login
 from knownface.commands.handle import DaemonHandle
-from knownface.gallery.records import Gallery, Person
+from knownface.door.rules import Rule
+from knownface.gallery import names
+from knownface.gallery.records import Gallery, Group, Person
 from knownface.gallery.store import Store
+from knownface.gallery.withdrawals import Author, Seen
 
 Reply = TypeVar("Reply", bound=msgspec.Struct, covariant=True)
 Progress = Callable[[dict[str, Any]], None]
+
+_QUOTED = re.compile(r"""(?<!\w)('(\\.|[^'\\])*'|"(\\.|[^"\\])*")""")
+
+
+def cause_of(error: KnownfaceError) -> str:
+    """An error without its advice, and without the names in it, which messages always quote."""
+    return _QUOTED.sub("…", str(error)).partition("; ")[0]
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,7 @@ class Context:
     caller: Caller
     progress: Progress = lambda _: None  # raises if the caller has hung up
     running: DaemonHandle | None = None
+    author: Author = field(default_factory=Author)  # of the change that is being applied
 
     @property
     def daemon(self) -> DaemonHandle:
@@ -39,6 +52,21 @@ class Request(Message, Generic[Reply], frozen=True):
     patience_s: ClassVar[float] = 10.0  # how long a caller waits without a word from the device
     needs_daemon: ClassVar[bool] = False  # otherwise a local command carries it out itself
     one_device: ClassVar[str] = ""  # why it cannot go to several devices at once, if it cannot
+
+    @property
+    def verb(self) -> str:
+        """What the audit log calls it. A request that only reads, or that does its own logging, has none."""
+        return ""
+
+    def detail(self, reply: Any) -> str:
+        """For the audit log, so it names nobody."""
+        return ""
+
+    def entry(self, result: Any, person: str | None, caller: Caller) -> Entry:
+        """For its reply, or for the error that turned it down."""
+        if isinstance(result, KnownfaceError):
+            return Entry("refused", person, f"{self.verb}: {cause_of(result)}", caller.name)
+        return Entry(self.verb, person, self.detail(result), caller.name)
 
     def check(self) -> None:
         """Refuse what is wrong whatever the device holds. Runs before it is sent, and again on arrival."""
@@ -71,35 +99,70 @@ class Done(msgspec.Struct, frozen=True):
 
 
 class Changed(msgspec.Struct, frozen=True):
-    """A person, after a change."""
+    """A person or a group, after a change."""
 
     name: str | None
-    person: str
+    person: str  # empty for a group
     samples: int
     notes: list[str] = []  # for whoever asked
     # What an enrollment did to their samples. `added` is None where the device's answer has been lost.
     new: bool = False
     added: int | None = None
     dropped: int = 0
+    changed: bool = True  # False if it was so already
+    rule: Rule | None = None  # when the door opens for them, by their own rule and their group's
+    group: str | None = None
 
     @classmethod
     def of(cls, person: Person, **more: Any) -> "Changed":
         return cls(person.name, person.id, len(person.samples), **more)
 
 
-class Change(Request[Changed], frozen=True):
-    """A change to one person. It can share a write with others, and can wait for a device that is off."""
+class Change(Request[Changed], frozen=True, kw_only=True):
+    """A change to one person or group. It can share a write with others, and can wait for a device that is off."""
+
+    seen: Seen | None = None  # the target's `seen()` when its author decided on it, if that was earlier than now
+    called: Text = ""  # set by a companion: the name to look for on a device that has them under another id
+
+    @property
+    def verb(self) -> str:
+        return re.sub(r"\B([A-Z])", r"-\1", type(self).__name__).lower()
+
+    @property
+    def about(self) -> str:
+        """The name or id of its person."""
+        raise NotImplementedError
+
+    @property
+    def denies(self) -> bool:
+        """Whether it ends all of someone's access, and so must reach them whatever a companion knows of them."""
+        return False
+
+    def subject(self, gallery: Gallery) -> Person | Group | None:
+        return gallery.get(self.about) or (gallery.get(self.called) if self.called else None)
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
-        """Alters nothing if it raises RefusedError."""
+        """Alters nobody if it raises RefusedError."""
         raise NotImplementedError
 
     def run(self, context: Context) -> Changed:
-        with context.store.edit() as gallery:
-            return self.apply(gallery, context)
+        raise TypeError("changes are carried out by knownface.commands.batch")
 
 
 class ChangeTo(Change, frozen=True):
     """A change to someone who is enrolled already."""
 
     who: Text  # a name or an id
+
+    @property
+    def about(self) -> str:
+        return self.who
+
+    def denied(self, gallery: Gallery, context: Context) -> Person:
+        """Whom it takes everything from. That is noted even if they are not here, as they may be on their way."""
+        person = self.subject(gallery)
+        if not isinstance(person, Person):
+            context.author.deny(gallery.ledger, self.who if self.called else "", self.called or self.who)
+            raise names.unknown(self.called or self.who)
+        context.author.deny(gallery.ledger, person.id, person.name)
+        return person

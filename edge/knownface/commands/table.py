@@ -6,13 +6,15 @@ import logging
 import operator
 import pkgutil
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import msgspec
 
 from knownface import commands
+from knownface.audit.database import AuditLog
 from knownface.base.errors import KnownfaceError, RefusedError, StorageError, explain
 from knownface.base.messages import Caller
+from knownface.commands.batch import apply_one
 from knownface.commands.request import Change, Context, Progress, Reply, Request
 
 Serve = Callable[[Request[Any], Caller, Progress], msgspec.Struct]
@@ -46,8 +48,9 @@ def carry_out(request: Request[Reply], context: Context) -> Reply:
     """Raises only KnownfaceError, so that every caller gets an answer and no request can end a daemon."""
     try:
         request.authorise(context.caller)
-        request.check()
-        return request.run(context)
+        if isinstance(request, Change):
+            return cast(Reply, apply_one(request, context))
+        return _run_and_log(request, context)
     except KnownfaceError:
         raise
     except OSError as error:
@@ -55,3 +58,19 @@ def carry_out(request: Request[Reply], context: Context) -> Reply:
     except Exception as error:
         logging.exception("a request failed")
         raise KnownfaceError(f"the request failed unexpectedly ({type(error).__name__}); see the log") from None
+
+
+def _run_and_log(request: Request[Reply], context: Context) -> Reply:
+    def log(result: object) -> None:
+        if request.verb:
+            entry = request.entry(result, getattr(result, "person", None), context.caller)
+            AuditLog(context.store.home.folder).record(entry)
+
+    try:
+        request.check()
+        reply = request.run(context)
+    except RefusedError as error:
+        log(error)
+        raise
+    log(reply)
+    return reply

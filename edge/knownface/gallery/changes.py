@@ -151,6 +151,9 @@ def remove(gallery: Gallery, *ids: str) -> None:
     """Remembers the id even of someone who was never here, so that a late message cannot enroll them."""
     gone = set(ids)
     gallery.people = [person for person in gallery.people if person.id not in gone]
+    for person_id in gone:  # nothing can be granted to it any more
+        gallery.ledger.withdrawals.pop(person_id, None)
+    gallery.ledger.denied -= gone
     gallery.removed = list(dict.fromkeys([*gallery.removed, *ids]))[-MAX_REMOVED:]
 
 

@@ -69,7 +69,10 @@ class Person(msgspec.Struct, omit_defaults=True):
     enrolled_by: str
     samples: list[Sample] = []  # what an administrator enrolled
     templates: bytes = b""  # one for each sample
-    door: Rule | None = None
+    door: Rule | None = None  # their own rule, without which nothing admits them
+    group: str | None = None
+    login_held: bool = False  # their face came from a copy, and logs nobody in until an administrator says so
+    former_ids: list[str] = []  # from before they were given the id that they have on other devices
     learned: list[Look] = []  # from verified visits, one template each
     corrections: list[Look] = []  # faces that were mistaken for this person
     format_1_refuted: bytes = msgspec.field(default=b"", name="refuted")
@@ -82,6 +85,18 @@ class Person(msgspec.Struct, omit_defaults=True):
     @property
     def refuted(self) -> bytes:
         return b"".join(correction.templates for correction in self.corrections)
+
+    @property
+    def checksum(self) -> int:
+        """Of all that an administrator has said about their face."""
+        return zlib.crc32(self.refuted, zlib.crc32(self.templates))
+
+
+class Group(msgspec.Struct):
+    """Its rule limits its members' own rules, and admits nobody by itself."""
+
+    name: str
+    rule: Rule = Rule()
 
 
 class Calibration(msgspec.Struct, frozen=True):
@@ -104,11 +119,29 @@ class Trained(msgspec.Struct, frozen=True):
     thresholds: list[Threshold]
 
 
-class Ledger(msgspec.Struct):
-    """How far one companion's records have been acted on. Saved with their effects, so that none applies twice."""
+class Receipt(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """What became of one of a companion's changes. It holds no name."""
 
-    versions: dict[str, tuple[int, bool]] = {}  # by person: the last version, and whether it was accepted
-    floor: int = 0  # stands for the entries that were dropped to keep this bounded
+    person: str = ""
+    refusal: str = ""
+    conflict: bool = False
+
+
+class Ledger(msgspec.Struct):
+    """Which changes have been acted on, and which took access away. Saved with their effects."""
+
+    lineage: str = ""  # random, and the same in every edition of one gallery
+    edition: int = 0
+    reached: dict[str, int] = {}  # by author: the version of their last change
+    withdrawals: dict[str, dict[str, int]] = {}  # by subject, then author: the version that last took access from it
+    denied: set[str] = set()  # the subjects that have been given nothing since they lost everything
+    receipts: dict[str, dict[int, Receipt]] = {}  # by author, then version, until the author has seen them
+    format_1: dict[str, int] = {}  # like `reached`, for records of format 1, by "author/person"
+
+
+class _Format1Ledger(msgspec.Struct):
+    versions: dict[str, tuple[int, bool]] = {}
+    floor: int = 0
 
 
 class Gallery(msgspec.Struct):
@@ -116,15 +149,33 @@ class Gallery(msgspec.Struct):
     people: list[Person] = []
     removed: list[str] = []  # ids, which are never used again
     calibration: Calibration | None = None
-    ledgers: dict[str, Ledger] = {}  # by the id of the key that wrote
+    groups: dict[str, Group] = {}  # by the key of their name
+    ledger: Ledger = msgspec.field(default_factory=Ledger)
     trained: Trained | None = msgspec.field(default=None, name="training")  # format 1's "trained" is left unread
+    format_1_ledgers: dict[str, _Format1Ledger] = msgspec.field(default_factory=dict, name="ledgers")
+
+    def __post_init__(self) -> None:
+        for author, old in self.format_1_ledgers.items():
+            self.ledger.format_1 |= {f"{author}/{person}": version for person, (version, _) in old.versions.items()}
 
     def get(self, who: str) -> Person | None:
         """By id or by name."""
-        found = names.matching({person.id: person.name for person in self.people}, who)
-        return next((person for person in self.people if person.id in found), None)
+        wanted = names.key(who)
+        by_id = next((person for person in self.people if person.id == who or who in person.former_ids), None)
+        return by_id or next((person for person in self.people if names.key(person.name) == wanted), None)
 
     def find(self, who: str) -> Person:
         if person := self.get(who):
             return person
         raise names.unknown(who)
+
+    def group(self, name: str | None) -> Group | None:
+        return None if name is None else self.groups.get(names.key(name))
+
+    def rule_of(self, person: Person) -> Rule | None:
+        """When the door opens for them: as both their own rule and their group's allow."""
+        group = self.group(person.group)
+        return person.door.limited_by(group.rule) if person.door and group else person.door
+
+    def rules(self) -> dict[str, Rule]:
+        return {person.id: rule for person in self.people if (rule := self.rule_of(person))}

@@ -29,8 +29,10 @@ class PersonSummary(msgspec.Struct):
     gap: float | None
     crowding: float | None
     learned: int
-    door: str | None  # the rule, in words
-    rule: Rule | None
+    door: str | None  # the rule, in words: their own, as their group's limits it
+    rule: Rule | None  # their own
+    group: str | None
+    login_held: bool
     warnings: list[str]
 
 
@@ -87,8 +89,10 @@ def people(gallery: Gallery, profile: Profile) -> list[PersonSummary]:
                 gap=None if threshold.gap is None else round(threshold.gap, 3),
                 crowding=None if threshold.crowding is None else round(threshold.crowding, 3),
                 learned=len(person.learned),
-                door=person.door.describe() if person.door else None,
+                door=rule.describe() if (rule := gallery.rule_of(person)) else None,
                 rule=person.door,
+                group=person.group,
+                login_held=person.login_held,
                 warnings=warnings,
             )
         )

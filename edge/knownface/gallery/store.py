@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 
 from knownface.base.errors import SettingsError
-from knownface.base.files import Record
 from knownface.base.home import Home
-from knownface.gallery.records import FORMAT, Calibration, Gallery, Trained, unpack
+from knownface.gallery.records import Calibration, Gallery, Trained, unpack
+from knownface.gallery.safeguard import GalleryFile
 from knownface.recognition.memory import Weights
 from knownface.recognition.presets import profile_for
 from knownface.recognition.profile import Profile
@@ -22,7 +22,7 @@ class Store:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.profile = profile_for(home.settings)
-        self.file = Record(home.folder / "gallery.bin", Gallery, FORMAT)
+        self.file = GalleryFile(home.folder)
 
     def follow_settings(self) -> None:
         """For a daemon: take up a new capacity or strictness, as commands on the same gallery already have."""

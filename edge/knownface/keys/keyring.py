@@ -14,14 +14,12 @@ from nacl.secret import SecretBox
 from nacl.signing import VerifyKey
 
 from knownface.base.errors import RefusedError, StorageError
-from knownface.base.files import Record
 from knownface.base.messages import Caller, Message, Role
 from knownface.keys.envelope import Identity, decode, key_id
+from knownface.keys.records import Invitation, Keys, Paired, boot, keys_file
 
-INVITATION_S = 600
 MAX_KEYS = 64
 _MAX_INVITATIONS = 8
-_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 PublicKey = Annotated[bytes, Meta(min_length=32, max_length=32)]
 
@@ -38,40 +36,13 @@ class PairReply(Message, frozen=True):
     ca: str  # the certificates by which the device trusts its broker; empty for the system's
 
 
-class Paired(msgspec.Struct, frozen=True):
-    key: bytes
-    role: Role
-    label: str
-    paired_at: int
-
-
-class Invitation(msgspec.Struct, frozen=True):
-    secret: bytes
-    role: Role
-    boot: str
-    made_at: float  # on the monotonic clock, which setting the time does not move
-
-    def is_open(self) -> bool:
-        return self.boot == _boot() and 0 <= time.monotonic() - self.made_at < INVITATION_S
-
-
-class Keys(msgspec.Struct):
-    seed: bytes = b""
-    paired: list[Paired] = []
-    invitations: list[Invitation] = []
-
-
-def _boot() -> str:
-    return _BOOT_ID.read_text() if _BOOT_ID.exists() else ""
-
-
 def pairing_box(secret: bytes) -> SecretBox:
     return SecretBox(hashlib.sha256(b"knownface pairing" + secret).digest())
 
 
 class Keyring:
     def __init__(self, folder: Path) -> None:
-        self.file = Record(folder / "keys.bin", Keys)
+        self.file = keys_file(folder)
         self._stamp: tuple[int, ...] | None = None
         self._keys = Keys()
         self._new_seed = secrets.token_bytes(32)
@@ -95,7 +66,7 @@ class Keyring:
         return Caller(paired.role, f"key {key_id(key)} ({paired.label})") if paired else None
 
     def invite(self, role: Role) -> bytes:
-        invitation = Invitation(secrets.token_bytes(16), role, _boot(), time.monotonic())
+        invitation = Invitation(secrets.token_bytes(16), role, boot(), time.monotonic())
         with self.file.edit() as keys:
             keys.invitations = [*filter(Invitation.is_open, keys.invitations), invitation][-_MAX_INVITATIONS:]
         return invitation.secret

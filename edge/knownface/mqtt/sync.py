@@ -8,8 +8,10 @@ from knownface.base.errors import RefusedError
 from knownface.base.messages import Caller
 from knownface.commands.request import Changed, Context
 from knownface.gallery import changes
-from knownface.gallery.records import Gallery, Ledger
+from knownface.gallery.records import Gallery
+from knownface.gallery.records import _Format1Ledger as Ledger
 from knownface.gallery.store import Store
+from knownface.gallery.withdrawals import Author
 from knownface.mqtt.messages import PersonRecord, Roster
 
 log = logging.getLogger(__name__)
@@ -43,7 +45,7 @@ class Sync:
             self._errors.clear()
             self._replies.clear()
         self._people = {person.id: (person.name, len(person.samples)) for person in gallery.people}
-        self._ledgers, self._removed = gallery.ledgers, set(gallery.removed)
+        self._ledgers, self._removed = gallery.format_1_ledgers, set(gallery.removed)
 
     def is_news(self, delivery: Delivery) -> bool:
         """Cheap enough to ask of every message, so that replays cause no work."""
@@ -65,7 +67,7 @@ class Sync:
         return Roster(settings.profile, settings.paper, self._people, ledger.versions, ledger.floor, errors, replies)
 
     def _apply(self, gallery: Gallery, delivery: Delivery) -> None:
-        ledger, person = gallery.ledgers.setdefault(delivery.key, Ledger()), delivery.record.person
+        ledger, person = gallery.format_1_ledgers.setdefault(delivery.key, Ledger()), delivery.record.person
         errors, reached = self._errors.setdefault(delivery.key, {}), _reached(ledger, person)
         fresh = [(version, change) for version, change in delivery.record.changes if version > reached]
         replies = self._replies.setdefault(delivery.key, {})
@@ -76,7 +78,9 @@ class Sync:
         for _, change in () if delivery.removes else fresh:
             try:
                 change.check()
-                replies[person] = change.apply(gallery, Context(self._store, delivery.caller))
+                replies[person] = change.apply(
+                    gallery, Context(self._store, delivery.caller, author=Author(seen=gallery.ledger.reached))
+                )
             except RefusedError as error:
                 errors[person] = str(error)
                 log.warning("refused a change from %s: %s", delivery.caller.name, error)

@@ -124,7 +124,7 @@ def _at_camera(camera: CameraSettings, models: FaceModels, settings: Settings) -
     with closing(open_source(camera)) as source:
         while not (guide.done or source.ended):
             if picture := source.next_picture(0.25):
-                guide.step(picture.frame, time.monotonic())
+                guide.step(picture, time.monotonic())
                 coach(guide.progress())
     return _finish(guide.collector)
 

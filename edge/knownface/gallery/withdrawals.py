@@ -1,0 +1,90 @@
+"""Taking access away wins: a change that admits more applies only if its author had seen every withdrawal before it.
+
+Each author, which is a companion or the device itself, gives its changes rising versions. The ledger keeps the last
+version with which each author took access from a subject, and a change carries the last version of each author that
+its own had seen. No two clocks are compared.
+"""
+
+import re
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from knownface.base.errors import RefusedError
+from knownface.gallery import names
+from knownface.gallery.records import Ledger
+
+DEVICE = "device"  # the author of what is done at the device, or by a live command
+HERE = ""  # in a `Seen`, the device that the change is applied on
+MAX_SUBJECTS = 10_000
+_EVERYONE = "*"  # stands for the subjects that were dropped to keep the ledger bounded
+
+Seen = dict[str, dict[str, int]]  # by device, then author: the last version
+
+
+class ConflictError(RefusedError):
+    """A change would have undone a withdrawal that its author did not know of."""
+
+
+def is_id(text: str) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{16}", text))
+
+
+def named(name: str) -> str:
+    """The subject for whoever has this name, under any id. It outlasts a removal, so it is only 20 bits of a hash."""
+    return f"name {zlib.crc32(names.key(name).encode(errors='replace')) & 0xFFFFF:05x}"
+
+
+def removed(name: str) -> str:
+    """The subject for enrolling this name, which only a removal takes away."""
+    return f"removed {named(name)}"
+
+
+@dataclass(frozen=True)
+class Author:
+    key: str = DEVICE
+    version: int = 0  # of the change at hand
+    first: int = 0  # the version of the first change that was made together with it
+    seen: Mapping[str, int] | None = None  # None if that is not known, as with a change that waited in format 1
+
+    def withdraw(self, ledger: Ledger, *subjects: str) -> None:
+        ledger.reached[self.key] = max(self.version, ledger.reached.get(self.key, 0))
+        for subject in subjects:  # moved to the end, so that the oldest come first
+            ledger.withdrawals[subject] = ledger.withdrawals.pop(subject, {}) | {self.key: self.version}
+        while len(ledger.withdrawals) > MAX_SUBJECTS:
+            oldest = next(subject for subject in ledger.withdrawals if subject != _EVERYONE)
+            ledger.denied.discard(oldest)
+            everyone = ledger.withdrawals.setdefault(_EVERYONE, {})
+            for author, version in ledger.withdrawals.pop(oldest).items():
+                everyone[author] = max(version, everyone.get(author, 0))
+
+    def deny(self, ledger: Ledger, person: str, name: str) -> None:
+        subjects = [named(name), *filter(is_id, [person])]
+        self.withdraw(ledger, *subjects)
+        ledger.denied.update(subjects)
+
+    def has_seen(self, ledger: Ledger, *subjects: str) -> bool:
+        return all(
+            version <= (self.seen or {}).get(author, 0) or (author == self.key and version >= self.first)
+            for subject in (*subjects, _EVERYONE)
+            for author, version in ledger.withdrawals.get(subject, {}).items()
+        )
+
+    def may_grant(self, ledger: Ledger, *subjects: str) -> None:
+        if self.seen is None:
+            raise ConflictError(
+                "not applied, as it waited through an upgrade or a new pairing and may be older than a denial; "
+                "make the change again if it still holds"
+            )
+        if not self.has_seen(ledger, *subjects):
+            raise ConflictError(
+                "not applied, as access was taken away by a change that this one had not seen; "
+                "look at the log, and make the change again if it still holds"
+            )
+
+    def may_enroll(self, ledger: Ledger, name: str) -> None:
+        if not self.has_seen(ledger, removed(name)):
+            raise ConflictError(
+                f"not applied, as {name!r} was removed by a change that this one had not seen; "
+                "enroll them again if they are to come back"
+            )
