@@ -25,11 +25,14 @@ class Store:
         self.file = GalleryFile(home.folder)
 
     def follow_settings(self) -> None:
-        """For a daemon: take up a new capacity or strictness, as commands on the same gallery already have."""
+        """For a daemon: take up a new capacity, strictness or aim, as commands on the same gallery already have."""
         if not self.home.config.exists():  # as while an editor saves it
             return
-        saved = Home.open(self.home.folder).settings
-        settings = msgspec.structs.replace(self.home.settings, gallery=saved.gallery, strictness=saved.strictness)
+        saved, old, replace = Home.open(self.home.folder).settings, self.home.settings, msgspec.structs.replace
+        camera = replace(
+            saved.camera, source=old.camera.source, tuning=old.camera.tuning, on_demand=old.camera.on_demand
+        )
+        settings = replace(old, gallery=saved.gallery, strictness=saved.strictness, camera=camera)
         self.home, self.profile = Home(self.home.folder, settings), profile_for(settings)
 
     def read(self) -> Gallery:
@@ -100,7 +103,7 @@ def recogniser_for(gallery: Gallery, profile: Profile) -> Recogniser:
                 person.id,
                 person.name,
                 threshold.radius,
-                np.frombuffer(person.templates, "<i2").reshape(-1, profile.size),
+                np.frombuffer(person.templates if profile.crowd else b"", "<i2").reshape(-1, profile.size),
                 [sample.id for sample in person.samples],
                 space.points(unpack(learned, profile.size)),
                 [look.id for look in person.learned],

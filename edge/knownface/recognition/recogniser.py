@@ -23,7 +23,7 @@ class Known:
     id: str
     name: str
     radius: float
-    samples: Ints  # their templates, as they are stored
+    samples: Ints  # their templates as they are stored; none where the anchors are the samples
     sample_ids: Sequence[str]
     learned: Floats
     learned_ids: Sequence[str]
@@ -90,14 +90,15 @@ class Recogniser:
         person, distance = self.people[tag], float(to_people[tag])
         to_people[tag] = 2.0
         lead = float(distances(point, person.refuted).min(initial=to_people.min())) - distance
-        sample = person.sample_ids[int((self.space.points(person.samples.astype(np.float32)) @ point).argmax())]
+        anchors = self.anchors_of(tag)
+        sample = person.sample_ids[int(((person.samples if len(person.samples) else anchors) @ point).argmax())]
         if learned and len(person.learned):
             to_learned = distances(point, person.learned) + _LEARNED_HANDICAP * margin
             if to_learned.min() < distance:
                 # Never more than a margin nearer, so no chain of looks leads away from what was enrolled.
                 distance = max(float(to_learned.min()), distance - margin)
                 sample = person.learned_ids[int(to_learned.argmin())]
-        cut = cut_between(self.profile, point, self.anchors_of(tag))
+        cut = cut_between(self.profile, point, anchors)
         radius = min(person.radius, self.cap - cut)
         nominated = nominees is None or tag in nominees
         accepted = nominated and distance <= radius and lead >= margin

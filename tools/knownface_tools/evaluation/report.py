@@ -8,6 +8,7 @@ import numpy as np
 
 from knownface import __version__
 from knownface.gallery import reports
+from knownface.gallery.records import unpack
 from knownface.gallery.store import cap_of
 from knownface.recognition.tree import Edge, spanning_tree
 from knownface_tools.evaluation.dataset import KINDS
@@ -82,11 +83,14 @@ def measure(trial: Trial) -> Report:
             "one_person_galleries": rate(len(let_in), pairs),
         },
         seconds_to_name=_times(sorted(o.seconds for o in outcomes if o.seconds is not None)),
-        decided_by_cap=tally(row["decided_by"] == "cap" for row in people),
+        decided_by_cap=tally(row["decided_by"] in ("cap", "crowding") for row in people),
         empty_events={trial.label(path): len(trial.play(trial.everyone, path).events) for path in trial.dataset.empty},
         not_enrolled=trial.refused,
         people=people,
-        trees={p.name: spanning_tree(trial.everyone.space.points(p.samples / 1.0)) for p in trial.everyone.people},
+        trees={
+            person.name: spanning_tree(trial.everyone.space.points(unpack(person.templates, trial.profile.size)))
+            for person in trial.gallery.people
+        },
         outcomes=outcomes + left_out + let_in,
         traces=_traces(trial, outcomes),
     )
