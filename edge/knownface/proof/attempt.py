@@ -11,7 +11,7 @@ from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
 from knownface.recognition.recogniser import Match, Recogniser
 from knownface.tracking.tracks import Track
 from knownface.vision.dissolve import is_dissolve
-from knownface.vision.face import Face
+from knownface.vision.windows import Sighting
 
 _GAP_S = 0.4  # out of view for longer than this, and the movement was not one
 _CONFIRM_S = 2.0
@@ -29,15 +29,15 @@ def strict_match(track: Track, recogniser: Recogniser, t: float) -> Match | None
 
 @dataclass(frozen=True)
 class Glimpse:
-    face: Face
-    frame: Image
+    seen: Sighting
 
     @property
     def yaw(self) -> float:
-        return self.face.yaw
+        return self.seen.face.yaw
 
     def fades(self, first: Self, middle: Self) -> bool:
-        return is_dissolve(first.face, first.frame, middle.frame, self.frame)
+        start = first.seen  # the window may have moved since
+        return is_dissolve(start.face, start.frame, middle.seen.frame_like(start), self.seen.frame_like(start))
 
 
 class Attempt:
@@ -60,6 +60,6 @@ class Attempt:
             return strict_match(self.track, recogniser, t) if after >= ENCODINGS_TO_DECIDE else None
         if self._identified:
             vouched = self.track.evidence.vouched_at == t
-            self.movement.step(t, Glimpse(self.track.face, frame) if vouched and frame is not None else None)
+            self.movement.step(t, Glimpse(self.track.sighting) if vouched and frame is not None else None)
             self._moved_at = t if self.movement.done else None
         return None

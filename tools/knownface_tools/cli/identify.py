@@ -14,6 +14,7 @@ from knownface.base.home import Home
 from knownface.base.settings import ProofMode
 from knownface.capture.footage import files_in, is_photo
 from knownface.gallery.store import Store
+from knownface.recognition.recogniser import Match
 from knownface.vision.models import open_models
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
@@ -68,12 +69,13 @@ def _play(player: Player, file: Path, origin: dict[str, str], as_json: bool, eve
             for event in moment.events:
                 quiet, too_far = False, too_far or event.prompt == "closer"
                 bar.clear()
+                miss = moment.pipeline.nearest(event) if event.type == "stranger" else None
                 if as_json:
-                    output.print_json(msgspec.to_builtins(event) | origin | {"t": round(moment.t, 3)})
+                    output.print_json(msgspec.to_builtins(event) | _fields(miss) | origin | {"t": round(moment.t, 3)})
                 elif not photo:
-                    click.echo(f"{label}  {moment.t:6.2f} s  {event.describe()}")
+                    click.echo(f"{label}  {moment.t:6.2f} s  {event.describe()}{_words(miss)}")
                 elif event.type != "left":
-                    click.echo(f"{label}  {event.describe()}")
+                    click.echo(f"{label}  {event.describe()}{_words(miss)}")
             yield moment
     if too_far:
         output.note(f"{label}: a face is too small at 160x120; crop the clip, or set camera.zoom")
@@ -81,6 +83,20 @@ def _play(player: Player, file: Path, origin: dict[str, str], as_json: bool, eve
         raise FootageError(f"{label}: no usable face; use a clear, close view from the front")
     if quiet:
         output.note(f"{label}: no usable face")
+
+
+def _fields(miss: Match | None) -> dict[str, object]:
+    """Not `name` or `person`, which a script would take for a match."""
+    if miss is None:
+        return {}
+    return {"nearest": miss.person.name, "distance": round(miss.distance, 3), "radius": round(miss.radius, 3)}
+
+
+def _words(miss: Match | None) -> str:
+    if miss is None:
+        return ""
+    doubt = ", but too like someone else or a correction" if miss.distance <= miss.radius else ""
+    return f" (nearest {miss.person.name}, distance {miss.distance:.2f}, radius {miss.radius:.2f}{doubt})"
 
 
 def _check_outputs(files: list[Path], annotate: Path | None, timeline: Path | None) -> None:
