@@ -60,7 +60,7 @@ def check_two_streams(seen: SimpleNamespace) -> None:
         asked = seen.asked[-1]
         assert asked["sensor"]["output_size"] == (1640, 1232)
         assert (asked["lores"]["size"], asked["main"]["size"]) == ((160, 120), (960, 722))
-        assert len(seen.allocated) == 2 * asked["buffer_count"], "listing the sensor's modes allocated buffers"
+        assert set(seen.allocated) == {160 * 120 * 3 // 2, 960 * 722 * 3 // 2}, "listing the modes allocated buffers"
         seen.read.clear()
         hoarded = [Picture(camera.read()) for _ in range(20)]  # more than there are buffers
         assert {picture.frame.shape for picture in hoarded} == {(120, 160, 3)} and set(seen.read) == {"lores"}

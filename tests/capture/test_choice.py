@@ -1,5 +1,6 @@
 """A list of sources, and the modes that a webcam is asked for."""
 
+import time
 from contextlib import closing
 
 import cv2
@@ -9,6 +10,7 @@ import pytest
 from harness.commands import until
 from knownface.base.errors import CameraError
 from knownface.base.settings import CameraSettings
+from knownface.capture import choice, live
 from knownface.capture.choice import Choice
 from knownface.capture.picture import Picture, Pixels
 from knownface.capture.source import open_source
@@ -23,7 +25,7 @@ class Desk:
     def __init__(self, folder):
         self.folder, self.t, self.count, self.opened, self.open_now = folder, 0.0, 0, [], None
         self.settings = CameraSettings((str(folder / "first"), str(folder / "second")))
-        self.choice = Choice(self.open, lambda: self.t)
+        self.choice = Choice(lambda: None, self.open, lambda: self.t)
 
     def plug(self, **cameras):
         for name, levels in cameras.items():
@@ -94,6 +96,18 @@ def test_a_list_may_end_in_files(tmp_path):
     sources = "/dev/v4l/by-id/unplugged", str(tmp_path / "gone.mp4"), str(tmp_path / "a.png")
     with closing(open_source(CameraSettings(sources))) as source:
         assert until(lambda: source.next_picture(1)).frame.min() == 77
+
+
+def test_sources_that_time_out_in_turn_are_no_stall(tmp_path, monkeypatch):
+    def unreachable(_settings):
+        time.sleep(0.2)
+        raise CameraError("missing", "no answer")
+
+    monkeypatch.setattr(live, "_OPEN_S", 1.0)
+    monkeypatch.setattr(choice, "open_camera", unreachable)
+    cv2.imwrite(str(tmp_path / "a.png"), np.zeros((120, 160, 3), np.uint8))
+    with closing(open_source(CameraSettings((*"1234567", str(tmp_path / "a.png"))))) as source:
+        assert until(lambda: source.next_picture(0.05))
 
 
 SCENE = cv2.resize(np.uint8([[[200, 0, 0], [0, 0, 200]]]), (1280, 720), interpolation=cv2.INTER_NEAREST)

@@ -29,9 +29,12 @@ class Choice:
     """One camera made of several. It moves on from one that shows only black, and back to one that is plugged in."""
 
     def __init__(
-        self, opener: Callable[[CameraSettings], Camera] = _open_one, clock: Callable[[], float] = time.monotonic
+        self,
+        before_each: Callable[[], None],
+        opener: Callable[[CameraSettings], Camera] = _open_one,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._opener, self._clock = opener, clock
+        self._before_each, self._opener, self._clock = before_each, opener, clock
         self._black: list[str] = []  # these are tried last, the longest untried first
         self._camera: Camera | None = None
 
@@ -39,6 +42,7 @@ class Choice:
         self._settings, faults = settings, []
         order = [source for source in settings.sources if source not in self._black] + self._black
         for source in order:
+            self._before_each()
             try:
                 with ExitStack() as unless_it_works:
                     camera = self._opener(replace(settings, source=source))

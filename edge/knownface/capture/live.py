@@ -59,6 +59,11 @@ class LiveSource:
         with self._changed:
             self._wanted = False
 
+    def allow_opening(self) -> None:
+        """For the camera's thread, before it opens another: the pause is no stall, and the driver is not stuck."""
+        with self._changed:
+            self._heard(_OPEN_S)
+
     def stuck_s(self) -> float:
         """How long the driver has held our thread. Only a new process can cure that."""
         return time.monotonic() - self._heard_at if self._in_driver else 0.0
@@ -96,8 +101,7 @@ class LiveSource:
         with closing(self._opener(opened_as)) as camera:
             while self._wanted:
                 if self._settings.zoom != opened_as.zoom:  # which decides the camera's mode
-                    with self._changed:
-                        self._heard(_OPEN_S)
+                    self.allow_opening()
                     return
                 if time.monotonic() < self._rest_until:
                     camera.skip()

@@ -28,5 +28,6 @@ class Source(Protocol):
 
 def open_source(settings: CameraSettings, loop: bool = False) -> Source:
     if len(settings.sources) > 1:
-        return LiveSource(settings, Choice().open)
+        live: LiveSource = LiveSource(settings, Choice(lambda: live.allow_opening()).open)
+        return live
     return LiveSource(settings) if is_live(settings.sources[0]) else Playback(settings, loop)
