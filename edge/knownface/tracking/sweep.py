@@ -17,7 +17,7 @@ from knownface.vision.windows import Aim
 REACH_EYE_PX = 14.0  # in the source's pixels
 _AT_ONCE = 8  # tiles in one picture, and on average in each `newcomer_gap_s`
 _SAVED_UP = 56  # enough for every tile of any picture, so that a new scene is searched at once
-_TURNED_GAP_S = 1.5
+_TURNED_GAP_S = 1.5  # for the whole view; smaller tiles, being more, wait longer
 
 
 class Sweep:
@@ -74,8 +74,8 @@ class Sweep:
         self._budget -= searches
 
     def _is_ready(self, n: int, t: float, turned: bool) -> bool:
-        since_s = t - self._searched_at[n]
-        return (turned and since_s >= _TURNED_GAP_S) if self._tiles[n].aim.lean else since_s >= self._gap_s
+        aim, since_s = self._tiles[n].aim, t - self._searched_at[n]
+        return (turned and since_s >= _TURNED_GAP_S * max(aim.zoom, 1) ** 2) if aim.lean else since_s >= self._gap_s
 
     def _cells_of(self, tile: Tile) -> tuple[slice, slice]:
         top, left = np.floor_divide((tile.top, tile.left), self._cell_px).astype(int).tolist()
