@@ -68,7 +68,7 @@ class Outcome:
 
 
 class Reach:
-    """Every `stride`-th desk and studio person takes part. A quarter of those are not enrolled, and are the strangers."""
+    """Every `stride`-th desk and studio person takes part. A quarter are left out of the gallery, as strangers."""
 
     def __init__(self, footage: Path, models: FaceModels, stride: int = 1, seed: int = 0) -> None:
         self.models, self.chance = models, random.Random(seed)

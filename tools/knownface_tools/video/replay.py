@@ -39,7 +39,7 @@ class Player:
         access = AccessControl(asking, pipeline, Cooldown({}, 0.0))
         for t, image in clip.pictures(rest_s=pipeline.rest_s):
             picture = Picture(image, self.camera)
-            yield Moment(t, access.step(picture.frame if self.proof else picture, t), pipeline, picture)
+            yield Moment(t, access.step(picture, t), pipeline, picture)
         yield Moment(clip.end_s, pipeline.finish(), pipeline, None)
 
     def _photo(self, path: Path) -> Iterator[Moment]:
