@@ -14,8 +14,7 @@ from knownface.base.errors import CameraError, FootageError
 from knownface.base.settings import CameraSettings
 from knownface.capture import live
 from knownface.capture.footage import Clip
-from knownface.capture.frame import fit
-from knownface.capture.picture import Pixels
+from knownface.capture.picture import Picture, Pixels
 from knownface.capture.webcam import Webcam, find_webcam
 
 
@@ -23,7 +22,7 @@ from knownface.capture.webcam import Webcam, find_webcam
 def test_a_circle_stays_round_in_any_picture(width, height, rotation, zoom):
     picture = np.zeros((height, width, 3), np.uint8)
     cv2.circle(picture, (width // 2, height // 2), min(width, height) // 5, (255, 255, 255), -1)
-    frame = fit(picture, rotation, zoom)
+    frame = Picture(picture, CameraSettings(rotation=rotation, zoom=zoom)).frame
     assert frame.shape == (120, 160, 3)
     _, _, across, down = cv2.boundingRect((frame[..., 0] > 60).astype(np.uint8))
     assert abs(across - down) <= 2
@@ -32,10 +31,10 @@ def test_a_circle_stays_round_in_any_picture(width, height, rotation, zoom):
 def test_zoom_crops_the_middle_and_rotation_is_clockwise():
     picture = np.zeros((480, 640, 3), np.uint8)
     picture[120:360, 160:480] = 255
-    assert fit(picture, zoom=2).min() == 255
+    assert Picture(picture, CameraSettings(zoom=2)).frame.min() == 255
     top = np.zeros((160, 120, 3), np.uint8)
     top[:20] = 255
-    assert fit(top, rotation=90)[:, -10:].min() == 255
+    assert Picture(top, CameraSettings(rotation=90)).frame[:, -10:].min() == 255
 
 
 def ffmpeg(*arguments):
@@ -63,7 +62,7 @@ def test_clips_as_phones_save_them(clips, tmp_path):
 
 def test_long_sound_and_oblong_pixels_change_nothing(clips, tmp_path):
     ffmpeg("-i", clips.visit[5], "-f", "lavfi", "-i", "sine=d=4", "-vf", "scale=320:120,setsar=1/2", tmp_path / "a.mkv")
-    pictures = [fit(picture) for _, picture in Clip(tmp_path / "a.mkv").pictures()]
+    pictures = [Picture(picture).frame for _, picture in Clip(tmp_path / "a.mkv").pictures()]
     assert len(pictures) == 30
     assert np.abs(pictures[0] - next(Clip(clips.visit[5]).pictures())[1].astype(int)).mean() < 5
 
