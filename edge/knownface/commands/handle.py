@@ -37,7 +37,11 @@ class LoopState:
     t: float
     picture: "Picture | None" = None  # None if none came in this step; the camera takes it back at the next
     viewers: int = 0  # requests that need the camera open
+    viewed_until: float = -math.inf  # it stays open until then too, for whoever is aiming it
+    pictures_until: float = -math.inf  # when pictures stop going to paired administrators
     paused_until: float = -math.inf
+    frames: int = 0
+    busy_s: float = 0.0  # spent on pictures, as against waiting for them
 
     @property
     def frame(self) -> Image | None:

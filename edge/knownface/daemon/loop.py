@@ -45,11 +45,10 @@ class Daemon:
         self.on_gallery: list[Callable[[Gallery], None]] = []
         self._source, self._clock = source, clock
         self._on_demand = settings.camera.on_demand
-        self._gallery = GalleryWatch(store)
+        self._store, self._gallery = store, GalleryWatch(store)
         self._people: dict[str, str] = {}
         self._camera = "starting"
         self._camera_fault: str | None = None
-        self._frames = 0
         self._started_at, self._checked_at = clock(), -math.inf
         self._needs_camera = False
         pipeline = Pipeline(models, recogniser_for(Gallery(), store.profile))
@@ -80,18 +79,19 @@ class Daemon:
     def step(self) -> None:
         own, events = self.own, []
         own.picture, own.t = self._read(), self._clock()
-        self._frames += own.picture is not None
+        own.frames += own.picture is not None
         if own.t - self._checked_at >= _TICK_S:
             self._checked_at = own.t
             events = self._reload()
             if self._source.stuck_s() < _STUCK_S:
                 notify("WATCHDOG=1")
         self._publish(events + own.access.step(own.picture, own.t))
+        own.busy_s += self._clock() - own.t
 
     def _read(self) -> Picture | None:
         own = self.own
         paused, door = self._clock() < own.paused_until, own.access.door
-        if (paused or self._on_demand) and not (own.viewers or (door and door.ringing)):
+        if (paused or self._on_demand) and not (own.viewers or own.t < own.viewed_until or (door and door.ringing)):
             self._source.release()
             self._camera, self._camera_fault = "paused" if paused else "idle", None
             time.sleep(_TICK_S / 2)
@@ -100,7 +100,7 @@ class Daemon:
             rest_s = 0.0 if own.viewers else own.access.pipeline.rest_s(self._clock())
             picture = self._source.next_picture(_TICK_S, rest_s)
         except CameraError as fault:
-            if self._needs_camera and not self._frames:
+            if self._needs_camera and not own.frames:
                 raise
             if not self._camera_fault:
                 own.access.make_safe()
@@ -114,6 +114,7 @@ class Daemon:
         if not (loaded := self._gallery.poll(self.own.t)):
             return []
         gallery, recogniser = loaded
+        self._source.aim(self._store.home.settings.camera)
         self._people = {person.id: person.name for person in gallery.people}
         for listener in self.on_gallery:
             listener(gallery)
@@ -131,7 +132,7 @@ class Daemon:
             state=reporter.report(self._camera),
             t=own.t,
             uptime_s=own.t - self._started_at,
-            frames=self._frames,
+            frames=own.frames,
             camera_fault=self._camera_fault,
             people=self._people,
             faces=[_seen(track) for track in own.access.pipeline.tracks if track.in_view],

@@ -13,7 +13,8 @@ _COMMANDS = {
     "Set up": {
         "init": ("setup", "Make a home with a chosen profile or device id", False),
         "models": ("setup", "Download and convert the face models", False),
-        "doctor": ("doctor", "Check the camera, models, broker, keys, clock and disk", False),
+        "doctor": ("doctor", "Check the camera, models, broker, keys, clock and disk", True),
+        "aim": ("doctor", "See where faces are, and change rotation, zoom and masks", True),
         "demo": ("setup", "See it work, with no camera", False),
     },
     "People": {
