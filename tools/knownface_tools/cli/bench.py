@@ -8,7 +8,8 @@ import click
 
 from knownface.base.home import Home
 from knownface.capture.footage import Clip
-from knownface.capture.frame import FPS, fit_camera
+from knownface.capture.frame import FPS
+from knownface.capture.picture import Picture
 from knownface_tools.bench.synthetic import drawn_visitor
 from knownface_tools.bench.timing import Bench
 from knownface_tools.cli import output
@@ -27,7 +28,7 @@ def bench(clip: Path | None, as_json: bool) -> None:
     if clip:
         video = Clip(clip)
         pictures = itertools.islice(video.pictures(), _MAX_FRAMES)
-        frames, fps = [fit_camera(picture, settings.camera) for _, picture in pictures], video.fps
+        frames, fps = [Picture(picture, settings.camera).frame for _, picture in pictures], video.fps
     else:
         frames, fps = drawn_visitor(15), FPS
     timer = Bench(settings, frames)

@@ -15,7 +15,8 @@ import numpy as np
 from knownface.base.arrays import Image
 from knownface.base.errors import FootageError
 from knownface.capture.footage import Clip, read_photo
-from knownface.capture.frame import FPS, HEIGHT, WIDTH, fit
+from knownface.capture.frame import FPS, HEIGHT, WIDTH
+from knownface.capture.picture import Picture
 from knownface.vision.face import similarity
 
 
@@ -47,7 +48,7 @@ def carphone_path() -> Path:
 
 
 def carphone_frames() -> list[Image]:
-    return [fit(picture) for _, picture in Clip(carphone_path()).pictures()]
+    return [Picture(picture).frame for _, picture in Clip(carphone_path()).pictures()]
 
 
 def empty_frames(seconds: float) -> list[Image]:
