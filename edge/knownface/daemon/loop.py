@@ -118,7 +118,7 @@ class Daemon:
         self._people = {person.id: person.name for person in gallery.people}
         for listener in self.on_gallery:
             listener(gallery)
-        rules = {person.id: person.door for person in gallery.people if person.door}
+        rules = gallery.rules()
         return self.own.access.use(recogniser, rules, self.own.t)
 
     def _publish(self, events: list[Event]) -> None:
