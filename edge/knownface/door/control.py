@@ -9,6 +9,7 @@ from knownface.audit.entries import Audit, Entry
 from knownface.base.arrays import Image
 from knownface.base.events import Event
 from knownface.base.settings import Settings
+from knownface.capture.picture import Picture
 from knownface.door.clock import trusted_now
 from knownface.door.door import Door
 from knownface.door.pins import Button, Leds, Relay
@@ -62,20 +63,22 @@ class AccessControl:
         self._audit = audit
         self._leds = parts.leds
         self._unannounced: list[Event] = []
+        self._strangers: dict[int, Event] = {}  # by track: those who have not yet come near
         relay, button = parts.relay, parts.button
         self.door = Door(relay, button, settings.proof, parts.now, self._can_prompt) if relay else None
 
-    def step(self, frame: Image | None, t: float) -> list[Event]:
+    def step(self, picture: Picture | Image | None, t: float) -> list[Event]:
         events, self._unannounced = self._unannounced, []
-        for event in self.pipeline.expire(t) if frame is None else self.pipeline.step(frame, t):
+        for event in self.pipeline.expire(t) if picture is None else self.pipeline.step(picture, t):
             events.append(event)
             if event.type == "arrived" and event.person and self._asks_everyone:
                 self.prover.ask(ProofRequest(event.person, self._settings.proof, t + ARRIVAL_S, track=event.track))
             elif event.type == "stranger" and self.door:
-                events.append(self._turn_away(event.track))
+                self._strangers[event.track] = event
         if self.door:
+            events += self._turn_strangers_away()
             events += self._logged(self.door.ask(self.pipeline.tracks, self.prover, t))
-        events += self.prover.step(frame, t)
+        events += self.prover.step(picture.frame if isinstance(picture, Picture) else picture, t)
         if self.door:
             events += self._logged(self.door.decide(self.pipeline.tracks, self.prover, t))
         self._show(self.prover.cue)
@@ -109,14 +112,18 @@ class AccessControl:
             self._audit(Entry(event.type, event.person, event.text or event.proof or "", reason=event.reason))
         return decisions
 
-    def _turn_away(self, track_id: int) -> Event:
+    def _turn_strangers_away(self) -> list[Event]:
+        """Someone who only walks by has asked for nothing, and is denied nothing."""
+        near = {track.id: track.near for track in self.pipeline.tracks}
+        waiting, self._strangers = self._strangers, {n: e for n, e in self._strangers.items() if near.get(n) is False}
+        return [self._turn_away(event) for event in waiting.values() if near.get(event.track, event.near)]
+
+    def _turn_away(self, stranger: Event) -> Event:
         """Who was nearest goes into the log alone: on the broker, it would help a stranger to find a likeness."""
-        recogniser, words = self.pipeline.recogniser, WORDS["stranger"]
-        seen = (track.evidence for track in self.pipeline.tracks if track.id == track_id and track.evidence.recent)
-        match = next((recogniser.nearest(evidence.probe(), range(len(recogniser.people))) for evidence in seen), None)
+        match, words = self.pipeline.nearest(stranger), WORDS["stranger"]
         nearest, distance = (match.person.id, round(match.distance, 3)) if match else (None, None)
         self._audit(Entry("denied", detail=words, reason="stranger", nearest=nearest, distance=distance))
-        return Event("denied", track_id, reason="stranger", text=words)
+        return Event("denied", stranger.track, reason="stranger", text=words)
 
     def _show(self, cue: str | None) -> None:
         if self._leds:

@@ -78,7 +78,7 @@ class Door:
             self._pressed_at = None
         events = []
         for track in tracks:
-            if track.named and track.person:
+            if track.named and track.near and track.person:
                 visit = self._visits.setdefault(track.id, _Visit(track.id, track.person.id, track.person.name))
                 if not visit.request and visit.stage != "opened":
                     events += self._consider(visit, prover, t)
