@@ -15,6 +15,7 @@ from knownface.door.door import Door
 from knownface.door.pins import Button, Leds, Relay
 from knownface.door.reasons import WORDS
 from knownface.door.rules import Rule
+from knownface.door.speaker import Speaker
 from knownface.proof.cooldown import Cooldown
 from knownface.proof.prover import ARRIVAL_S, ProofRequest, Prover
 from knownface.recognition.recogniser import Recogniser
@@ -29,11 +30,12 @@ class DoorParts:
     button: Button | None = None
     leds: Leds | None = None
     now: Callable[[], datetime | None] = lambda: None
+    speaker: Speaker | None = None
 
     @property
-    def hardware(self) -> list[Relay | Button | Leds]:
+    def hardware(self) -> list[Relay | Button | Leds | Speaker]:
         """Each has a `fault`, which the frame loop reads at every step, and a `close`."""
-        return [part for part in (self.relay, self.button, self.leds) if part]
+        return [part for part in (self.relay, self.button, self.leds, self.speaker) if part]
 
 
 def open_parts(settings: Settings) -> DoorParts:
@@ -43,6 +45,7 @@ def open_parts(settings: Settings) -> DoorParts:
         None if door.button_pin is None else Button(door.button_pin),
         None if left is None or right is None else Leds(left, right),
         lambda: trusted_now(door.trust_clock),
+        Speaker(settings.prompts.sound) if settings.prompts.sound else None,
     )
 
 
@@ -58,30 +61,33 @@ class AccessControl:
     ) -> None:
         parts = parts or DoorParts()
         self.pipeline = pipeline
-        self.prover = Prover(pipeline, cooldown, chance)
+        spoken = bool(parts.speaker and not parts.leds and not settings.prompts.screen)
+        self.prover = Prover(pipeline, cooldown, chance, spoken)
         self._settings = settings
         self._audit = audit
-        self._leds = parts.leds
+        self._leds, self._speaker = parts.leds, parts.speaker
         self._unannounced: list[Event] = []
-        self._strangers: dict[int, Event] = {}  # by track: those who have not yet come near
+        self._far: dict[int, Event] = {}  # by track: those who have not yet come near
         relay, button = parts.relay, parts.button
         self.door = Door(relay, button, settings.proof, parts.now, self._can_prompt) if relay else None
 
     def step(self, picture: Picture | Image | None, t: float) -> list[Event]:
         events, self._unannounced = self._unannounced, []
-        for event in self.pipeline.expire(t) if picture is None else self.pipeline.step(picture, t):
-            events.append(event)
-            if event.type == "arrived" and event.person and self._asks_everyone:
+        seen = self.pipeline.expire(t) if picture is None else self.pipeline.step(picture, t)
+        events += seen
+        for event in self._come_near(seen):
+            if event.person and self._asks_everyone:
                 self.prover.ask(ProofRequest(event.person, self._settings.proof, t + ARRIVAL_S, track=event.track))
-            elif event.type == "stranger" and self.door:
-                self._strangers[event.track] = event
+            elif not event.person and self.door:
+                events.append(self._turn_away(event))
         if self.door:
-            events += self._turn_strangers_away()
             events += self._logged(self.door.ask(self.pipeline.tracks, self.prover, t))
         events += self.prover.step(picture.frame if isinstance(picture, Picture) else picture, t)
         if self.door:
             events += self._logged(self.door.decide(self.pipeline.tracks, self.prover, t))
         self._show(self.prover.cue)
+        if self._speaker and (heard := self._speaker.step(events)):
+            self.prover.confirm(None, heard, t)
         return events
 
     def use(self, recogniser: Recogniser, rules: dict[str, Rule], t: float) -> list[Event]:
@@ -112,11 +118,12 @@ class AccessControl:
             self._audit(Entry(event.type, event.person, event.text or event.proof or "", reason=event.reason))
         return decisions
 
-    def _turn_strangers_away(self) -> list[Event]:
-        """Someone who only walks by has asked for nothing, and is denied nothing."""
+    def _come_near(self, events: list[Event]) -> list[Event]:
+        """The announcements of those who are near for the first time. A passer-by is asked, and denied, nothing."""
         near = {track.id: track.near for track in self.pipeline.tracks}
-        waiting, self._strangers = self._strangers, {n: e for n, e in self._strangers.items() if near.get(n) is False}
-        return [self._turn_away(event) for event in waiting.values() if near.get(event.track, event.near)]
+        waiting = self._far | {event.track: event for event in events if event.type in ("arrived", "stranger")}
+        self._far = {track: event for track, event in waiting.items() if near.get(track) is False}
+        return [event for track, event in waiting.items() if near.get(track, event.near)]
 
     def _turn_away(self, stranger: Event) -> Event:
         """Who was nearest goes into the log alone: on the broker, it would help a stranger to find a likeness."""
