@@ -93,6 +93,7 @@ def test_linked_folders_are_followed_once_and_never_upwards(tmp_path, caplog):
     (tmp_path / "elsewhere/deep/back").symlink_to(tmp_path / "people")
     assert [str(file.relative_to(ann)) for file in files_in(ann)] == ["a.jpg", "gone", "more/deep/c.jpg", "self"]
     assert "ann/up: not followed" in caplog.text and "deep/back: not followed" in caplog.text
+    assert ann / "../bob/b.jpg" in files_in(ann / "..") and ann / "../ann/a.jpg" in files_in(ann / "..")
 
 
 def levels_played(folder, count, loop):

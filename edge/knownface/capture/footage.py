@@ -53,11 +53,11 @@ def files_in(path: Path) -> list[Path]:
             files.append(entry)
         elif (real := entry.resolve()) not in seen:
             # It would bring in the folder's neighbours, which in an enrollment are other people.
-            if any(folder.is_relative_to(real) for folder in way):
+            if entry.is_symlink() and any(folder.is_relative_to(real) for folder in way):
                 log.warning("%s: not followed, as it links to a folder that holds it", entry)
                 continue
             seen.add(real)
-            way = (*way, real) if way else (entry.parent.resolve() / entry.name, real)
+            way = (*way, real) if way else (entry.absolute().parent.resolve(), real)
             try:
                 waiting += [(inner, way) for inner in reversed(visible(entry))]
             except FootageError:

@@ -3,7 +3,9 @@
 import statistics
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from knownface.base.errors import CameraError
 from knownface.checkup.findings import Verdict, judge
@@ -16,6 +18,15 @@ _BUSY = 0.6  # of the time
 _DARK, _DIM, _GLARE = 40, 70, 220  # mean grey levels
 
 
+def _processor_s() -> float:
+    """How long our threads have run, and on Linux how long they have waited their turn behind other programs."""
+    waited_ns = 0
+    for counters in Path("/proc/self/task").glob("*/schedstat"):
+        with suppress(OSError):  # the thread has ended
+            waited_ns += int(counters.read_text().split()[1])
+    return time.process_time() + waited_ns / 1e9
+
+
 @dataclass(frozen=True)
 class Glimpse:
     """One picture, with the running totals of the loop that looked at it."""
@@ -24,7 +35,7 @@ class Glimpse:
     t: float
     frames: int
     busy_s: float  # spent on pictures, as against waiting for them
-    cpu_s: float = field(default_factory=time.process_time)  # which also counts decoding, on the camera's thread
+    cpu_s: float = field(default_factory=_processor_s)  # which also counts decoding
 
 
 def check_camera(glimpses: Iterable[Glimpse], faces: bool = True) -> Iterator[Verdict]:
