@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from knownface.audit.entries import Entry
 from knownface.base import settings
-from knownface.base.errors import RefusedError, SettingsError
+from knownface.base.errors import RefusedError, SettingsError, UnreachableError
 from knownface.base.home import Home
 from knownface.base.messages import Caller
 from knownface.base.settings import CameraSettings
@@ -55,6 +55,13 @@ class SetAim(Request[Aim], frozen=True, omit_defaults=True):
     masks: tuple[tuple[float, float, float, float], ...] | None = None  # in place of those that there are
     one_device = ShowView.one_device
 
+    @property
+    def verb(self) -> str:
+        return "aim" if self._changes() else ""
+
+    def detail(self, reply: Aim) -> str:
+        return ", ".join(f"{key} {value}" for key, value in self._changes().items())
+
     def check(self) -> None:
         try:
             settings.validate(self._changes(), CameraSettings, "camera")
@@ -69,12 +76,9 @@ class SetAim(Request[Aim], frozen=True, omit_defaults=True):
             edit_settings(store.home.config, "camera", changes)
         aim = Aim.of(Home.open(store.home.folder).settings.camera)
         if daemon := context.running:
-            if changes:
-                entry = Entry("aim", detail=", ".join(changes), by=context.caller.name)
-                daemon.post(lambda loop: loop.audit.record(entry))
             daemon.wait(lambda _: Aim.of(store.home.settings.camera) == aim, _TAKEN_UP_S)
             if daemon.send(lambda _: Aim.of(store.home.settings.camera)) != aim:
-                raise RefusedError("saved, but the daemon has not taken it up; see: knownface status")
+                raise UnreachableError("saved, but the daemon has not taken it up; see: knownface status")
         return aim
 
     def _changes(self) -> dict[str, object]:
