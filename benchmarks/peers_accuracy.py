@@ -16,7 +16,8 @@ import numpy as np
 from knownface.base.arrays import Floats, Image, unit
 from knownface.base.settings import GallerySettings
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
-from knownface.capture.frame import HEIGHT, WIDTH, fit
+from knownface.capture.frame import HEIGHT, WIDTH
+from knownface.capture.picture import Picture
 from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
 from knownface_tools.cli.output import print_table
 from knownface_tools.evaluation.dataset import KINDS, Dataset, Visit, pool, read_sets
@@ -63,7 +64,7 @@ def dlib() -> Peer:
 def encodings(peer: Peer, path: Path) -> Iterator[Floats]:
     for file in files_in(path):
         for _, picture in [(0.0, read_photo(file))] if is_photo(file) else Clip(file).pictures():
-            if (encoding := peer.encode(fit(picture))) is not None:
+            if (encoding := peer.encode(Picture(picture).frame)) is not None:
                 yield encoding
 
 

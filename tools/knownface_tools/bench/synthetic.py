@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from knownface.base.arrays import Floats, Image, unit
-from knownface.capture.frame import FPS, HEIGHT, WIDTH, fit
+from knownface.capture.frame import FPS, HEIGHT, WIDTH
+from knownface.capture.picture import Picture
 from knownface.gallery.records import FaceSamples, pack
 from knownface.recognition.profile import Profile
 from knownface.vision.face import similarity
@@ -33,7 +34,7 @@ def drawn_visitor(seconds: float) -> list[Image]:
     for x, y, across, down, colour in _DRAWING:
         for side in (-1, 1):
             cv2.ellipse(picture, (320 + side * x, 230 + y), (across, down), 0, 0, 360, colour, -1)
-    frame = fit(cv2.GaussianBlur(picture, (0, 0), 2))
+    frame = Picture(cv2.GaussianBlur(picture, (0, 0), 2)).frame
     sways = (similarity(1, 5 * math.sin(n / 8)) for n in range(round(seconds * FPS)))
     return [cv2.warpAffine(frame, sway, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REPLICATE) for sway in sways]
 
