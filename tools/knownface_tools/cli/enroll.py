@@ -12,6 +12,7 @@ from msgspec.structs import replace as with_changes
 from tqdm import tqdm
 
 from knownface.base.errors import FootageError, RefusedError
+from knownface.base.home import Home, home_folder
 from knownface.base.settings import CameraSettings, Settings
 from knownface.capture.footage import visible
 from knownface.capture.source import open_source
@@ -69,9 +70,7 @@ def enroll(
     elif paths:
         looks = [(name, looks_from(paths, models, settings))]
     else:
-        looks = [
-            (name, _at_camera(with_changes(settings.camera, source=source or settings.camera.source), models, settings))
-        ]
+        looks = [(name, _at_camera(_own_camera(source), models, settings))]
     _enroll_all(target, [Enroll(name, own, replace, force) for name, own in looks], many=bool(folder))
 
 
@@ -117,6 +116,12 @@ def _folder_of_people(folder: Path, models: FaceModels, settings: Settings) -> l
         except (FootageError, RefusedError) as error:
             output.fail(f"{entry.name!r}: {error}")
     return looks
+
+
+def _own_camera(source: str | None) -> CameraSettings:
+    """This computer's, also when the person is for another device: it may be mirrored, or one of a list."""
+    camera = Home.open().settings.camera if os.access(home_folder() / "config.toml", os.R_OK) else CameraSettings()
+    return with_changes(camera, source=source or camera.source)
 
 
 def _at_camera(camera: CameraSettings, models: FaceModels, settings: Settings) -> FaceSamples:
