@@ -1,6 +1,8 @@
 """Tell who is in front of a small camera. docs/python.md describes what is exported here; all else is internal."""
 
-__version__ = "0.2.0"
+from knownface.base.version import VERSION
+
+__version__ = VERSION
 __all__ = ["Changed", "Daemon", "DaemonEvent", "Event", "Gallery", "KnownfaceError", "PersonSummary", "State"]
 
 TYPE_CHECKING = False  # importing `typing` would slow every login

@@ -4,11 +4,11 @@ import time
 
 import msgspec
 
-from knownface import __version__
 from knownface.base.address import Address
 from knownface.base.messages import Text
 from knownface.base.state import DaemonEvent, State
 from knownface.base.times import local_time
+from knownface.base.version import VERSION
 from knownface.commands.handle import LoopSnapshot, SeenFace
 from knownface.commands.request import Context, Request
 from knownface.door.reasons import Standing
@@ -36,7 +36,7 @@ class Status(Request[Health], frozen=True):
         now, settings = context.daemon.snapshot, context.store.home.settings
         return Health(
             **msgspec.structs.asdict(now.state),
-            version=__version__,
+            version=VERSION,
             profile=settings.profile,
             proof=settings.proof,
             people=len(now.people),

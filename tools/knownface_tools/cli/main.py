@@ -5,8 +5,8 @@ from typing import NoReturn
 
 import click
 
-from knownface import __version__
 from knownface.base.program import run_program
+from knownface.base.version import VERSION
 
 # Name: module, summary, and whether --device applies.
 _COMMANDS = {
@@ -76,7 +76,7 @@ class _Commands(click.Group):
 @click.option(
     "--device", "devices", multiple=True, metavar="ID", help="Act on a paired device. Repeat it, or say 'all'."
 )
-@click.version_option(__version__, message="knownface %(version)s")
+@click.version_option(VERSION, message="knownface %(version)s")
 @click.pass_context
 def knownface(context: click.Context, devices: tuple[str, ...]) -> None:
     """Tell who is in front of a small camera, and say so over MQTT."""
