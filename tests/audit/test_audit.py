@@ -54,7 +54,7 @@ def test_filters_and_pages(tmp_path):
         return [entry.time for entry in written(tmp_path, **filters)]
 
     assert times(since=3, until=9, what=["opened"]) == [3, 6]
-    assert times(person=ZOE, what=["changes", "denied"]) == [1, 5, 7, 11]
+    assert times(people=[ZOE], what=["changes", "denied"]) == [1, 5, 7, 11]
     assert times(before=log.latest(10)[-1][0]) == [0, 1]
     assert times(what=["') OR 1 --"]) == []
 

@@ -60,18 +60,20 @@ class AuditLog:
         before: int | None = None,
         since: int | None = None,
         until: int | None = None,
-        person: str | None = None,
+        people: Sequence[str] = (),
         what: Sequence[str] = (),
     ) -> list[tuple[int, Entry]]:
         """Newest first, each with the number to give as `before` for older ones. In `what`, 'changes' is them all."""
-        tests = {"id < ?": before, "time >= ?": since, "time < ?": until, "person = ?": person}
+        tests = {"id < ?": before, "time >= ?": since, "time < ?": until}
         where = [test for test, value in tests.items() if value is not None]
+        values = [value for value in tests.values() if value is not None]
+        if people:
+            where.append(f"person IN ({', '.join('?' * len(people))})")
         if what:
             where.append(f"(what IN ({', '.join('?' * len(what))}) OR ({'changes' in what} AND +shelf = 1))")
         query = f"SELECT id, {_COLUMNS} FROM entries WHERE {' AND '.join(where) or 1} ORDER BY id DESC LIMIT ?"
         with self._reading() as database:
-            rows = database.execute(query, [*(value for value in tests.values() if value is not None), *what, count])
-            return [(row[0], Entry(*row[1:])) for row in rows]
+            return [(row[0], Entry(*row[1:])) for row in database.execute(query, [*values, *people, *what, count])]
 
     def _write(self, new: Sequence[Entry], failures: Mapping[str, int] | None) -> None:
         with self._explained("write"):
@@ -127,11 +129,11 @@ class AuditLog:
     def _explained(self, verb: str) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.OperationalError) as error:
+        except (OSError, sqlite3.Error) as error:
+            if type(error) is sqlite3.DatabaseError:  # every other trouble has a subclass
+                raise DamagedError(f"{self.path} is damaged; move it aside to begin a new log") from None
             cause = getattr(error, "strerror", error)
             raise StorageError(f"cannot {verb} {self.path}: {cause}; check its owner and the disk") from None
-        except sqlite3.DatabaseError:
-            raise DamagedError(f"{self.path} is damaged; move it aside to begin a new log") from None
 
 
 def _insert(database: sqlite3.Connection, new: Iterable[Entry]) -> None:

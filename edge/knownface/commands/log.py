@@ -11,7 +11,7 @@ from knownface.audit.entries import Entry
 from knownface.base.messages import Text
 from knownface.base.times import when
 from knownface.commands.request import Context, Request
-from knownface.gallery.records import Gallery
+from knownface.gallery.records import Gallery, Person
 
 _PAGE_ENTRIES = 3000
 _PAGE_BYTES = 700_000  # a message may have 1 MiB
@@ -48,10 +48,10 @@ class ReadLog(Request[Log], frozen=True):
 
     def run(self, context: Context) -> Log:
         log, gallery = AuditLog(context.store.home.folder), context.store.read()
-        person = self.who if self.who is None or self.who in gallery.removed else gallery.find(self.who).id
+        people = [] if self.who is None else [self.who] if self.who in gallery.removed else _ids(gallery.find(self.who))
         count = min(self.count, _PAGE_ENTRIES)
         found = log.latest(
-            count + 1, before=self.before, since=self.since, until=self.until, person=person, what=self.what
+            count + 1, before=self.before, since=self.since, until=self.until, people=people, what=self.what
         )
         page = _named([entry for _, entry in found[:count]], gallery)
         while len(msgspec.msgpack.encode(page)) > _PAGE_BYTES:
@@ -59,8 +59,12 @@ class ReadLog(Request[Log], frozen=True):
         return Log(page[::-1], found[len(page) - 1][0] if len(found) > len(page) else None)
 
 
+def _ids(person: Person) -> list[str]:
+    return [person.id, *person.former_ids]
+
+
 def _named(entries: Sequence[Entry], gallery: Gallery) -> list[LogEntry]:
-    names = {None: None} | {person.id: person.name for person in gallery.people}
+    names = {None: None} | {id: person.name for person in gallery.people for id in _ids(person)}
     return [
         LogEntry(
             when(entry.time),

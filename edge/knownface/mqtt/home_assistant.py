@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from knownface import __version__
 from knownface.base.state import DaemonEvent
 from knownface.base.times import when
+from knownface.base.version import VERSION
 from knownface.gallery.records import Gallery
 from knownface.mqtt.broker import Broker
 from knownface.mqtt.publisher import topic
@@ -64,7 +64,7 @@ def _components(device: str, people: dict[str, str], removed: list[str]) -> Comp
 
 def _discovery(device: str, components: Components) -> bytes:
     online = "{{ 'online' if value_json.online else 'offline' }}"
-    software = {"sw_version": __version__}
+    software = {"sw_version": VERSION}
     return msgspec.json.encode(
         {
             "device": {"identifiers": [f"knownface_{device}"], "name": device, "model": "knownface"} | software,
@@ -80,7 +80,7 @@ class HomeAssistant:
         self._broker = broker
         self._device = device
         self._send_state = send_state
-        self._listed: tuple[dict[str, str], list[str]] | None = None  # names by id, and those lately removed
+        self._listed: tuple[dict[str, str], list[str]] | None = None  # names by id, and ids no longer in use
         self._seen: dict[str, bytes] = {}  # by id; empty for the removed, which clears what the broker retains
         self._swept: set[str] = set()
         broker.on_connect(self._announce)
@@ -88,7 +88,7 @@ class HomeAssistant:
         broker.subscribe("homeassistant/status", self._hear_status)
 
     def update(self, gallery: Gallery) -> None:
-        removed = gallery.removed[-_RECENT_REMOVALS:]
+        removed = gallery.removed[-_RECENT_REMOVALS:] + [id for person in gallery.people for id in person.former_ids]
         if (listed := ({person.id: person.name for person in gallery.people}, removed)) != self._listed:
             self._listed = listed
             self._announce()

@@ -35,6 +35,10 @@ class Sheet:
     failures: dict[int, str] = field(default_factory=dict)  # by line
     ignored: list[str] = field(default_factory=list)  # columns
 
+    def fail(self, row: Row, error: Exception) -> str:
+        self.failures[row.line] = f"{row.name!r}: {error}"
+        return self.failures[row.line]
+
 
 def read_sheet(path: Path, order: Order | None = None, grants: bool = False) -> Sheet:
     """With `grants`, the rows are to give access, so no column that may limit it can be ignored."""
@@ -68,7 +72,8 @@ def _row(line: Line, order: Order | None) -> Row:
     hours = read_hours(cells["hours"]) if "hours" in cells else UNSET
     rule = RuleChange(hours, _day(cells.get("until"), order), _day(cells.get("from"), order))
     rule.applied_to(None)
-    return Row(line.number, names.clean(cells["name"]), cells.get("group"), cells.get("photo"), rule)
+    group = names.clean(cells["group"]) if names.key(cells.get("group", "none")) != "none" else None
+    return Row(line.number, names.clean(cells["name"]), group, cells.get("photo"), rule)
 
 
 def _day(cell: str | None, order: Order | None) -> date | UnsetType | None:

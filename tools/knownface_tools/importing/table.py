@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from knownface.base.errors import RefusedError
 from knownface.gallery import names
 
@@ -79,6 +77,8 @@ class Table:
 
 
 def _text(path: Path) -> str:
+    from charset_normalizer import from_bytes  # every `people` command loads this module
+
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
