@@ -14,6 +14,7 @@ class Caller(msgspec.Struct, frozen=True):
     role: Role
     name: str  # goes on record with what they do
     uid: int | None = None  # on the local socket
+    key: str | None = None  # its id, over MQTT
 
     @classmethod
     def local(cls, uid: int, admin: bool) -> "Caller":

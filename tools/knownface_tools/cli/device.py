@@ -47,7 +47,10 @@ def watch(as_json: bool) -> None:
         with suppress(msgspec.DecodeError, RecursionError):
             _print_event(msgspec.json.decode(payload, type=DaemonEvent), as_json)
 
-    for link in output.fleet().links.values():
+    fleet = output.fleet()
+    if all(complaints := [broker.complaint() for broker in fleet.brokers.values()]):
+        raise RefusedError(complaints[0])
+    for link in fleet.links.values():
         link.broker.subscribe(topic(link.device, "event"), heard)
     while True:
         time.sleep(3600)

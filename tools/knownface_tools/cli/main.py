@@ -21,7 +21,7 @@ _COMMANDS = {
         "enroll": ("enroll", "Learn a person from the camera, clips or photos", True),
         "people": ("people", "List, show, rename, remove, export or correct people", True),
         "backup": ("backup", "Save the gallery in an encrypted file", True),
-        "restore": ("backup", "Add the people of a backup", True),
+        "restore": ("backup", "Add the faces of a backup", True),
     },
     "Recognise": {
         "run": ("run", "Run the daemon (also: knownfaced)", False),
@@ -41,8 +41,9 @@ _COMMANDS = {
     "Remote devices": {
         "pairing-code": ("remote", "On a device: print a code that pairs one companion", False),
         "pair": ("remote", "On a companion: pair with a device", False),
-        "devices": ("remote", "List paired devices, and which are behind", True),
-        "keys": ("remote", "List or revoke a device's paired keys", True),
+        "unpair": ("remote", "On a companion: forget a device", False),
+        "devices": ("devices", "List paired devices, compare them, and bring them into line", True),
+        "keys": ("remote", "List, label or revoke a device's paired keys", True),
     },
     "Door, kiosk and login": {
         "door": ("door", "Say who may open the door, and when", True),
