@@ -1,5 +1,6 @@
 """Simulated devices, running the real sync code on real Mosquitto, converge on an enrollment and a removal."""
 
+import secrets
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -31,7 +32,7 @@ class Device:
         broker = self._stack.enter_context(closing(Broker.of(MqttSettings(self._url))))
         self._stack.enter_context(closing(Publisher(broker, self.id))).state(State(self.id, online=True))
         self._stack.enter_context(
-            closing(Endpoint(broker, self.store, Keyring(self.store.home.folder), "boot", lambda *_: {}))
+            closing(Endpoint(broker, self.store, Keyring(self.store.home.folder), secrets.token_hex(8), lambda *_: {}))
         )
         broker.start()
         broker.wait(30)

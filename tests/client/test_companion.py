@@ -18,7 +18,7 @@ from knownface.gallery.records import FaceSamples
 from knownface.gallery.store import Store
 from knownface.keys import records
 from knownface.keys.envelope import MAX_BYTES
-from knownface.mqtt.messages import PersonRecord
+from knownface.mqtt.messages import Parcel
 from knownface_tools.bench.synthetic import synthetic_samples
 from knownface_tools.demo import faces
 
@@ -73,7 +73,7 @@ def test_every_local_operation_works_remotely(site, clips, tmp_path):
     laptop.env = {"KNOWNFACE_PASSPHRASE": "a long passphrase"}
     with site.running():
         site.pair()
-        assert "door: enrolled Five with 24 samples" in laptop(*DOOR, "enroll", "Five", clips.enroll[5])
+        assert "door: enrolled Five, a new person, with 24 samples" in laptop(*DOOR, "enroll", "Five", clips.enroll[5])
         assert "already enrolled as 'Five'" in laptop.fails(*DOOR, "enroll", "Alias", clips.visit[5])
         site.stage.actor, site.stage.speed = Loop(faces.orl_frames(22, range(1, 9), 6), 20), 4
         assert "Turn your head" in laptop.run(*DOOR, "enroll", "李雷", "--at-device").stderr
@@ -84,7 +84,9 @@ def test_every_local_operation_works_remotely(site, clips, tmp_path):
         key = laptop.json(*DOOR, "keys", "list")[0]["key"]
         assert key in json.loads(laptop(*DOOR, "people", "export", "李雷"))["enrolled_by"]
         assert "李雷" in laptop(*DOOR, "calibrate")
-        assert laptop.json(*DOOR, "log") == []
+        assert [entry["what"] for entry in laptop.json(*DOOR, "log") if key in entry["by"]] == [
+            *("pair", "enroll", "refused", "enroll", "rename", "allow", "calibrate")
+        ]
         laptop(*DOOR, "backup", tmp_path / "backup")
         laptop(*DOOR, "people", "remove", "李雷", "--yes")
     for name in ("gallery.bin", "keys.bin"):  # a new card
@@ -191,9 +193,7 @@ def test_a_workstation_cannot_enroll_and_a_revoked_key_can_do_nothing(site, clip
         assert "administrator" in site.laptop.fails(*DOOR, "people", "list")
         with closing(Fleet(site.laptop.home, ["door"])) as fleet:  # past the companion's own courtesy check
             person = "0" * 16
-            fleet.links["door"].send(
-                PersonRecord(person, [(1, Enroll("x", synthetic_samples(0), person=person))]), "record"
-            )
+            fleet.links["door"].send(Parcel([(1, Enroll("x", synthetic_samples(0), person=person))], 1, 1), "record")
             until(lambda: "only ask for proof" in str(site.spy.json("/refused")))
         site.pair()
         site.device("keys", "revoke", site.device.json("keys", "list")[0]["key"])

@@ -20,7 +20,7 @@ from knownface.gallery.store import Store
 from knownface.keys.envelope import Identity, decode
 from knownface.keys.proofs import check_signature, signed
 from knownface.mqtt.live import Commands
-from knownface.mqtt.messages import Command, PersonRecord, Stamp
+from knownface.mqtt.messages import Command, Parcel, Stamp
 from knownface.mqtt.sync import Delivery, Sync
 from knownface_tools.bench.synthetic import synthetic_samples
 
@@ -28,12 +28,12 @@ DEVICE, LAPTOP, OTHER = (Identity(bytes([n]) * 32) for n in range(3))
 ADMIN = Caller("admin", "someone")
 PERSON = "0123456789abcdef"
 ENROLL = Enroll("Zoë", synthetic_samples(0, 1), person=PERSON)
-RECORD = PersonRecord(PERSON, [(1, ENROLL), (2, SetDoor(PERSON, Rule("Mon 08:00-09:00")))])
+RECORD = Parcel([(1, ENROLL), (2, SetDoor(PERSON, Rule("Mon 08:00-09:00"), seen={}))], 1, 2)
 SEALED = LAPTOP.seal(DEVICE.public, RECORD)
 
 
 def opened(sealed, by=DEVICE):
-    return by.open(sealed, Command | PersonRecord, LAPTOP.public.__eq__)[1]
+    return by.open(sealed, Command | Parcel, LAPTOP.public.__eq__)[1]
 
 
 def mutants(data):
@@ -69,9 +69,10 @@ def test_any_other_bytes_are_refused(data):
 @given(mutants(msgspec.msgpack.encode(RECORD)) | st.just(b"\x81\xa1x" + b"\x91" * 100_000))
 def test_a_paired_keys_garbled_record_is_refused_or_leaves_a_sound_gallery(tmp_path_factory, data):
     store = Store(Home.open(tmp_path_factory.getbasetemp() / "garbled", {"gallery": {"capacity": 2}}))
-    store.file.path.unlink(missing_ok=True)
+    for name in ("gallery.bin", "keys.bin"):
+        (store.home.folder / name).unlink(missing_ok=True)
     try:
-        record = decode(data, Command | PersonRecord)
+        record = decode(data, Command | Parcel)
     except RefusedError:
         return
     Sync(store).catch_up([Delivery("key", ADMIN, record)])
@@ -84,7 +85,7 @@ def test_no_order_of_records_brings_a_removed_person_back(tmp_path_factory, orde
     sync = Sync(store)
     for version in order:
         change = Remove(PERSON) if version == 2 else ENROLL
-        sync.catch_up([Delivery(f"key{version % 2}", ADMIN, PersonRecord(PERSON, [(version, change)]))])
+        sync.catch_up([Delivery(f"key{version % 2}", ADMIN, Parcel([(version, change)], version, version))])
     assert store.read().people == []
 
 

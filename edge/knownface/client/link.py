@@ -1,9 +1,8 @@
-"""One device, seen from a companion: live commands out, answers and rosters back."""
+"""Live commands to one device, and its answers."""
 
 import queue
 import secrets
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -19,22 +18,19 @@ from knownface.mqtt.publisher import topic
 
 TIMEOUT_S = 10.0
 _RESEND_S = 2.0
+_CANCEL_S = 3.0  # a running command reports at least once a second, and notices then
 
 
 class Link:
-    def __init__(
-        self, broker: Broker, identity: Identity, device: str, key: bytes, changed: Callable[[], None] = lambda: None
-    ) -> None:
+    def __init__(self, broker: Broker, identity: Identity, device: str, key: bytes) -> None:
         self.broker, self.device, self.key = broker, device, key
-        self.roster: Roster | None = None
         self.state: dict[str, Any] | None = None  # unsigned, so only a hint
-        self._identity = identity
-        self._changed = changed
+        self.identity = identity
         self._stamp: tuple[float, Stamp] | None = None
         self._waiting: dict[bytes, queue.SimpleQueue[Answer]] = {}
         self._refusal = b""
         broker.subscribe(outbox(device, identity.id, "+"), self._receive)
-        broker.subscribe(outbox(device, "refused"), lambda _, payload: setattr(self, "_refusal", payload))
+        broker.subscribe(outbox(device, "refused"), lambda _, payload: self._refused(payload))
         broker.subscribe(topic(device, "state"), self._receive_state)
 
     @property
@@ -42,7 +38,7 @@ class Link:
         return self.state is not None and not self.state.get("online")
 
     def send(self, message: object, *place: str, retain: bool = False) -> None:
-        self.broker.publish(inbox(self.device, *place), self._identity.seal(self.key, message), retain)
+        self.broker.publish(inbox(self.device, *place), self.identity.seal(self.key, message), retain)
 
     def call(
         self, request: Request[Reply], progress: Progress = lambda _: None, greeting_s: float = TIMEOUT_S
@@ -59,7 +55,7 @@ class Link:
 
     def _exchange(self, request: Request[Any] | None, progress: Progress, timeout_s: float) -> Answer:
         command = Command(secrets.token_bytes(16), self._stamp[1] if self._stamp else None, request)
-        sealed = self._identity.seal(self.key, command)
+        sealed = self.identity.seal(self.key, command)
         answers = self._waiting[command.id] = queue.SimpleQueue()
         deadline, resend_at, number = time.monotonic() + timeout_s, 0.0, -1
         try:
@@ -78,6 +74,13 @@ class Link:
                     raise RefusedError(refusal_reason(self._refusal))
                 if request is None and self.offline and now > deadline - timeout_s + 1:
                     break
+        except BaseException as reason:  # such as Ctrl-C, or a `progress` that raises because its caller has gone
+            if request is None:
+                raise
+            self.send(Command(command.id, cancel=True), "command")
+            if number < 0 or request.role != "admin":  # a login has a deadline, and nothing to confirm
+                raise
+            return self._await_cancel(command.id, reason)
         finally:
             del self._waiting[command.id]
         self._stamp = None
@@ -88,16 +91,28 @@ class Link:
             "it is safe to repeat"
         )
 
+    def _await_cancel(self, id: bytes, reason: BaseException) -> Answer:
+        """Raises the reason once the device has stopped. If it was too late for that, the answer stands."""
+        deadline = time.monotonic() + _CANCEL_S
+        with suppress(queue.Empty):
+            while (left_s := deadline - time.monotonic()) > 0:
+                if (answer := self._waiting[id].get(timeout=left_s)).reply is not None:
+                    return answer
+                if answer.progress is None:
+                    raise reason
+        raise UnreachableError("the device did not confirm that it has stopped, so it may still carry the command out")
+
     def _receive(self, _topic: str, payload: bytes) -> None:
         with suppress(RefusedError):
-            _, message = self._identity.open(payload, Answer | Roster, self.key.__eq__)
-            if isinstance(message, Roster):
-                self.roster = message
-                self._changed()
-            elif answers := self._waiting.get(message.id):
-                answers.put(message)
+            self._heard(self.identity.open(payload, Answer | Roster, self.key.__eq__)[1])
+
+    def _heard(self, message: Answer | Roster) -> None:
+        if isinstance(message, Answer) and (answers := self._waiting.get(message.id)):
+            answers.put(message)
+
+    def _refused(self, payload: bytes) -> None:
+        self._refusal = payload
 
     def _receive_state(self, _topic: str, payload: bytes) -> None:
         with suppress(msgspec.DecodeError, RecursionError):
             self.state = msgspec.json.decode(payload, type=dict[str, Any])
-            self._changed()

@@ -1,4 +1,4 @@
-"""Changes wait here, a list for each person on each device, until the device's roster acknowledges them."""
+"""Changes wait here, in one queue for each device, until the device's roster acknowledges them."""
 
 import time
 from collections.abc import Sequence
@@ -7,115 +7,144 @@ import msgspec
 from msgspec.structs import replace
 
 from knownface.base.errors import RefusedError, RemovedError
-from knownface.client.state import Companion, Peer
+from knownface.client.forecast import Forecast
+from knownface.client.state import PARCEL_BYTES, Companion, Peer, Refusal, in_parcels
 from knownface.commands.backup import Restore
 from knownface.commands.enroll import Enroll
 from knownface.commands.people import Remove, Rename
 from knownface.commands.request import Change, ChangeTo
 from knownface.gallery import names
 from knownface.gallery.records import new_id
-from knownface.keys.envelope import MAX_BYTES
-from knownface.mqtt.messages import Roster
+from knownface.gallery.withdrawals import HERE, is_id
+from knownface.keys.envelope import Identity
+from knownface.mqtt.messages import MAX_WAITING, Parcel, Roster
 
-_MAX_WAITING = 64
+NO_RECEIPT = "the device has gone past this change without saying what became of it; check, and make it again"
 
-Posted = tuple[str, int]  # a person's id, and the version of the change
-
-
-def people_of(peer: Peer) -> dict[str, str]:
-    """Names by id, as they will be once the device has caught up."""
-    people = {person: name for person, (name, _) in peer.roster.people.items()} if peer.roster else {}
-    for person, changes in peer.pending.items():
-        for _, change in changes:
-            if isinstance(change, Remove):
-                people.pop(person, None)
-            elif isinstance(change, Rename):
-                people[person] = names.clean(change.name)
-            elif isinstance(change, Enroll | Restore):
-                people.setdefault(person, _subject(change))
-    return people
+Posted = tuple[int, Change]  # its version, and the change as it was addressed
 
 
-def post(state: Companion, devices: Sequence[str], change: Change) -> dict[str, list[Posted] | RefusedError]:
-    """Address a change by id, and queue it for each device."""
-    who = _subject(change)
-    found = {device: _find(state, device, who) for device in devices}
-    if isinstance(change, Remove):
-        # A device that does not list them may yet be sent them by another companion.
-        elsewhere = sorted({person for ids in found.values() for person in ids})
-        found = {device: ids or elsewhere for device, ids in found.items()}
-    row: dict[str, list[Posted] | RefusedError] = {}
-    fresh_id = new_id()
-    for device, ids in found.items():
-        try:
-            if isinstance(change, Restore):
-                if change.person.id in state.removed_from(device):
-                    raise RemovedError
-                addressed: dict[str, Change] = {change.person.id: change}
-            elif isinstance(change, Enroll):
-                addressed = {person: replace(change, person=person) for person in ids[:1] or [fresh_id]}
-            elif ids and isinstance(change, ChangeTo):
-                addressed = {person: replace(change, who=person) for person in ids}
-            else:
-                raise RefusedError(f"nobody called {who!r} is known to be enrolled; see: knownface people list")
-            row[device] = [(person, _queue(state, device, person, own)) for person, own in addressed.items()]
-        except RefusedError as error:
-            row[device] = error
-    return row
+def seen_of(state: Companion, device: str) -> dict[str, int]:
+    """All that the device has reported, and all of this companion's own changes, as they will reach it first."""
+    roster = state.devices[device].roster
+    return (roster.reached if roster else {}) | {Identity(state.seed_for(device)).id: state.version}
 
 
-def _subject(change: Change) -> str:
-    if isinstance(change, Restore):
-        return change.person.name
-    assert isinstance(change, Enroll | ChangeTo)
-    return names.clean(change.name) if isinstance(change, Enroll) else change.who
+def post(state: Companion, orders: Sequence[tuple[Change, Sequence[str]]]) -> list[dict[str, Posted | RefusedError]]:
+    """Address each change by id, and queue it for its devices."""
+    forecasts = {device: Forecast(peer) for device, peer in state.devices.items()}
+    queues = {device: _Queue(state, device, forecasts[device]) for device in {d for _, to in orders for d in to}}
+    rows = []
+    for change, devices in orders:
+        found = (forecasts[device].find(change.about) for device in (*devices, *forecasts))
+        elsewhere, fresh = next(filter(None, found), None), new_id()
+        name = next((f.people[elsewhere].name for f in forecasts.values() if elsewhere in f.people), None)
+        # The clock keeps versions rising even if this file is put back from an old copy.
+        state.version = max(state.version + 1, time.time_ns() // 1000)
+        row: dict[str, Posted | RefusedError] = {}
+        for device in devices:
+            try:
+                row[device] = queues[device].add(state.version, queues[device].address(change, elsewhere, name, fresh))
+            except RefusedError as error:
+                row[device] = error
+        rows.append(row)
+    for queue in queues.values():
+        queue.close()
+    return rows
 
 
-def _find(state: Companion, device: str, who: str) -> list[str]:
-    removed = state.removed_from(device)
-    return [person for person in names.matching(people_of(state.devices[device]), who) if person not in removed]
+class _Queue:
+    """The changes that are made together for one device."""
+
+    def __init__(self, state: Companion, device: str, forecast: Forecast) -> None:
+        self._state, self._device, self._forecast = state, device, forecast
+        self._peer, self._removed = state.devices[device], state.removed_from(device)
+        self._seen = seen_of(state, device)
+        self._room = MAX_WAITING - len(self._peer.waiting)
+        self._added: list[Posted] = []
+
+    def address(self, change: Change, elsewhere: str | None, name: str | None, fresh: str) -> Change:
+        """`elsewhere` and `name` are its person's on any device, and `fresh` is the id for someone who is on none."""
+        people = self._forecast.people
+        here = self._forecast.find(change.about) or (elsewhere if elsewhere in people else None)
+        if isinstance(change, Restore) and change.person.id in self._removed:
+            raise RemovedError
+        if isinstance(change, Enroll) and not change.person:
+            borrowed = None if here or elsewhere in self._removed else elsewhere
+            return replace(change, person=here or borrowed or fresh, borrowed=bool(borrowed))
+        if isinstance(change, ChangeTo):
+            if here:
+                return replace(change, who=here, called=people[here].name)
+            if not change.denies:  # a denial goes all the same: the device may have enrolled them since it was heard
+                raise change.missing(is_id(change.who) and change.seen is not None)
+            return replace(change, who=elsewhere or change.who, called=name or change.who)
+        return change
+
+    def add(self, version: int, change: Change) -> Posted:
+        if len(msgspec.msgpack.encode(change)) > PARCEL_BYTES - 8192:
+            raise RefusedError("the change is too large to send; make it at the device")
+        if len(self._added) >= (MAX_WAITING if change.denies else self._room):
+            raise RefusedError(f"{MAX_WAITING} changes are waiting already; bring the device online first")
+        seen = self._seen if change.seen is None else change.seen.get(self._device, {})
+        self._added.append(posted := (version, replace(change, seen={HERE: seen})))
+        self._forecast.take(change)
+        if isinstance(change, Remove) and is_id(change.who):
+            self._removed.add(change.who)
+            self._state.removed.setdefault(self._device, set()).add(change.who)
+        return posted
+
+    def close(self) -> None:
+        if gone := {change.about for _, change in self._added if isinstance(change, Remove)}:
+            _forget(self._peer, gone)
+        self._peer.pending += in_parcels(self._added)
 
 
-def settle(state: Companion, device: str, roster: Roster) -> bool:
-    """Take a roster in and drop what it acknowledges. True if that queued more to send."""
-    peer = state.devices[device]
-    if peer.roster and _newest(roster) < _newest(peer.roster):
-        # An old message, or a gallery put back from an old copy: either list may be the true one.
-        peer.roster = replace(peer.roster, people=roster.people | peer.roster.people)
-    else:
-        peer.roster = roster
-    for person, changes in list(peer.pending.items()):
-        reached, accepted = roster.versions.get(person, (0, True))
-        if not accepted and reached >= changes[0][0]:
-            peer.refused[person] = people_of(peer).get(person, person)
-        peer.pending[person] = [(version, change) for version, change in changes if version > reached]
-        if not peer.pending[person]:
-            del peer.pending[person]
-    # The device has dropped its oldest entries, and will not look at versions among them.
-    overtaken = [p for p, changes in peer.pending.items() if p not in roster.versions and changes[0][0] <= roster.floor]
-    for person in overtaken:
-        for _, change in peer.pending.pop(person):
-            _queue(state, device, person, change)
-    returned = (state.removed_from(device) & roster.people.keys()) - peer.pending.keys()
-    for person in returned:
-        _queue(state, device, person, Remove(person))
-    return bool(returned or overtaken)
+def _forget(peer: Peer, gone: set[str]) -> None:
+    """Drop what waits for those who are removed. A new name stays, as someone may have taken their old one."""
+    there = peer.roster.people if peer.roster else {}
+
+    def matters(change: Change) -> bool:
+        return change.about not in gone or change.denies or (isinstance(change, Rename) and change.about in there)
+
+    peer.pending = [replace(parcel, changes=[e for e in parcel.changes if matters(e[1])]) for parcel in peer.pending]
+    peer.refusals = [refusal for refusal in peer.refusals if refusal.person not in gone]
 
 
-def _newest(roster: Roster) -> int:
-    return max((version for version, _ in roster.versions.values()), default=0)
+def to_send(peer: Peer) -> list[Parcel]:
+    lasts = [0, *(parcel.last for parcel in peer.pending)]
+    return [replace(parcel, after=after) for parcel, after in zip(peer.pending, lasts, strict=False)]
 
 
-def _queue(state: Companion, device: str, person: str, change: Change) -> int:
-    peer = state.devices[device]
-    waiting = peer.pending.get(person, [])
-    if isinstance(change, Remove):
-        waiting = []
-        peer.refused.pop(person, None)
-        state.removed.setdefault(device, set()).add(person)
-    elif len(waiting) >= _MAX_WAITING or len(msgspec.msgpack.encode([waiting, change])) > MAX_BYTES - 1024:
-        raise RefusedError("too many changes to this person are waiting; bring the device online first")
-    # The clock keeps versions rising even if this file is put back from an old copy.
-    state.version = max(state.version + 1, time.time_ns() // 1000)
-    peer.pending[person] = [*waiting, (state.version, change)]
-    return state.version
+def whom(peer: Peer, change: Change) -> tuple[str, str]:
+    """The id, if there is one, and the name of what a waiting change is about."""
+    person, listed = change.about if is_id(change.about) else "", peer.roster and peer.roster.people.get(change.about)
+    if isinstance(change, Enroll | Restore):
+        return person, names.clean(change.name) if isinstance(change, Enroll) else change.person.name
+    return person, change.called or (listed.name if listed else change.about)
+
+
+def settle(state: Companion, device: str, roster: Roster, live: bool = False) -> list[str]:
+    """Take a roster in, and drop what it acknowledges. Gives the ids that the device says it has removed.
+
+    A `live` roster is known to be the present one, so it counts even if the whole device has been put back in time.
+    """
+    peer, gone = state.devices[device], []
+    reached = roster.reached.get(Identity(state.seed_for(device)).id, 0)
+    state.version = max(state.version, reached)
+    for version, change in (entry for parcel in peer.pending if parcel.last <= reached for entry in parcel.changes):
+        receipt, detail = roster.receipts.get(version), roster.details.get(version)
+        if receipt is None or receipt.refusal:
+            reason = detail if isinstance(detail, str) else receipt.refusal if receipt else NO_RECEIPT
+            conflict = bool(receipt and receipt.kind == "conflict")
+            peer.refusals.append(Refusal(version, *whom(peer, change), change.verb, reason, conflict))
+        elif isinstance(change, Remove):
+            gone.append(receipt.person)
+    peer.pending = [parcel for parcel in peer.pending if parcel.last > reached]
+    peer.refusals = [refusal for refusal in peer.refusals if refusal.person not in gone][-MAX_WAITING:]
+    if roster.follows(peer.roster) or (live and peer.roster and peer.roster.stamp.boot != roster.stamp.boot):
+        peer.roster = replace(roster, receipts={}, details={})
+    if gone:
+        state.removed.setdefault(device, set()).update(gone)
+    if peer.roster and (back := state.removed_from(device) & peer.roster.people.keys()):
+        post(state, [(Remove(person), [device]) for person in sorted(back & Forecast(peer).people.keys())])
+    return gone

@@ -23,6 +23,7 @@ from knownface.base.settings import DeviceId
 from knownface.client.state import Peer, Route, companion_file
 from knownface.keys.envelope import Identity, decode, digest
 from knownface.keys.keyring import PairReply, PairRequest, pairing_box
+from knownface.keys.records import MAX_LABEL
 from knownface.mqtt.messages import inbox, outbox
 
 _TIMEOUT_S = 10.0
@@ -65,21 +66,24 @@ def broker_certificate(address: Address, context: ssl.SSLContext) -> bytes:
         raise UnreachableError(f"no TLS connection to {address}: {error}; check the broker and its address") from None
 
 
-def pair(folder: Path, code: Code, address: Address) -> Peer:
+def pair(folder: Path, code: Code, address: Address, label: str | None = None) -> Peer:
+    label = platform.node()[:MAX_LABEL] if label is None else label
+    if len(label) > MAX_LABEL:
+        raise RefusedError(f"a label has at most {MAX_LABEL} characters; shorten it")
     route = _pinned_route(code, address)
     file = companion_file(folder)
     with file.edit() as state:
         state.seed = state.seed or secrets.token_bytes(32)
-    reply = _exchange(code, route, Identity(state.seed))
+    seeds = {Identity(seed).public: seed for seed in (state.seed_for(code.device), secrets.token_bytes(32))}
+    usual, spare = seeds
+    reply = _exchange(code, route, PairRequest(usual, spare, label))
     if address.tls:
         # Where the device's authority vouches for this address too, a renewed certificate needs no new pairing.
         with suppress(UnreachableError, ssl.SSLError):
             broker_certificate(address, Route(address, reply.ca).tls())
             route = Route(address, reply.ca)
     with file.edit() as state:
-        before = state.devices.get(code.device)
-        peer = state.devices[code.device] = Peer(reply.key, reply.role, route, None, before.pending if before else {})
-    return peer
+        return state.paired(code.device, Peer(reply.key, reply.role, route, seed=seeds[reply.requester]))
 
 
 def _pinned_route(code: Code, address: Address) -> Route:
@@ -98,9 +102,9 @@ def _pinned_route(code: Code, address: Address) -> Route:
     return Route(address, ssl.DER_cert_to_PEM_cert(certificate), pinned=True)
 
 
-def _exchange(code: Code, route: Route, identity: Identity) -> PairReply:
+def _exchange(code: Code, route: Route, asked: PairRequest) -> PairReply:
     box, heard = pairing_box(code.secret), queue.SimpleQueue[bytes]()
-    request = bytes(box.encrypt(msgspec.msgpack.encode(PairRequest(identity.public, platform.node()[:80]))))
+    request = bytes(box.encrypt(msgspec.msgpack.encode(asked)))
     with closing(route.broker()) as broker:
         for kind in ("paired", "refused"):
             broker.subscribe(outbox(code.device, kind), lambda _, payload: heard.put(payload))
@@ -115,7 +119,7 @@ def _exchange(code: Code, route: Route, identity: Identity) -> PairReply:
                     raise RefusedError(refusal_reason(payload))
                 with suppress(CryptoError, RefusedError):
                     reply: PairReply = decode(box.decrypt(payload), PairReply)
-                    if reply.requester == identity.public:
+                    if reply.requester in (asked.key, asked.spare):
                         return reply
     raise UnreachableError(
         f"{code.device} did not answer, so this computer is not paired and the code may be used up; "

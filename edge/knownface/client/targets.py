@@ -19,6 +19,7 @@ from knownface.commands.request import Change, Changed, Context, Progress, Reply
 from knownface.commands.table import carry_out, validate
 from knownface.gallery import changes as gallery_changes
 from knownface.gallery import names
+from knownface.gallery.records import Listed
 from knownface.gallery.store import Store
 from knownface.gallery.withdrawals import HERE, Seen
 from knownface.ipc import client
@@ -55,6 +56,9 @@ class Target(Protocol):
     def seen(self) -> Seen:
         """What is known now. A change that carries it cannot undo a denial or removal that is made later."""
 
+    def held(self) -> dict[str | None, dict[str, Listed]]:
+        """By device, then id: who will be there once the waiting changes are taken. It asks no device."""
+
     def ask(self, request: Request[Reply], progress: Progress = ...) -> list[Outcome[Reply]]:
         """An outcome for each device."""
 
@@ -87,6 +91,9 @@ class Local:
 
     def seen(self) -> Seen:
         return {HERE: self.store.read().ledger.reached}
+
+    def held(self) -> dict[str | None, dict[str, Listed]]:
+        return {None: {person.id: Listed.of(person) for person in self.store.read().people}}
 
     def call(self, request: Request[Reply], progress: Progress = lambda _: None) -> Reply:
         validate(request)

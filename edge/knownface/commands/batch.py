@@ -10,7 +10,7 @@ import msgspec
 from knownface.audit.database import AuditLog
 from knownface.audit.entries import Entry
 from knownface.base.errors import RefusedError
-from knownface.commands.request import Change, Changed, Context
+from knownface.commands.request import Change, Changed, ChangeTo, Context
 from knownface.gallery.records import Gallery, Person
 from knownface.gallery.store import Store
 from knownface.gallery.withdrawals import DEVICE, HERE, Author
@@ -32,6 +32,8 @@ class Batch:
         before, person = msgspec.msgpack.encode(subject), subject.id if isinstance(subject, Person) else None
         try:
             change.check()
+            if isinstance(change, ChangeTo) and not (subject or change.denies):
+                raise change.missing(change.who in gallery.removed)
             reply = change.apply(gallery, context)
         except RefusedError as error:
             self.entries.append(change.entry(error, person, context.caller))

@@ -18,6 +18,7 @@ class Enroll(Change, frozen=True):
     replace: bool = False
     force: bool = False
     person: PersonId | None = None  # chosen by a companion, so that one person has one id on every device
+    borrowed: bool = False  # that id is from another device, and this one may have used it up
 
     @property
     def verb(self) -> str:
@@ -35,12 +36,13 @@ class Enroll(Change, frozen=True):
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         store, actor = context.store, context.caller.name
-        if not (earlier := gallery.get(self.about)):
+        wanted = None if self.borrowed and self.person in gallery.removed else self.person
+        if not (earlier := gallery.get(wanted or self.name)):
             context.author.may_enroll(gallery.ledger, self.name)
         before = {sample.id for sample in earlier.samples} if earlier else set()
         corrections = len(earlier.corrections) if earlier else 0
         person = changes.enroll(
-            gallery, store, self.name, self.looks, actor, replace=self.replace, force=self.force, id=self.person
+            gallery, store, self.name, self.looks, actor, replace=self.replace, force=self.force, id=wanted
         )
         if not earlier:
             gallery.ledger.denied.discard(named(person.name))

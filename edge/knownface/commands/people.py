@@ -3,7 +3,7 @@
 import msgspec
 
 from knownface.base.errors import RefusedError
-from knownface.base.messages import Text
+from knownface.base.messages import PersonId, Text
 from knownface.commands.log import ReadLog
 from knownface.commands.request import Changed, ChangeTo, Context, Request
 from knownface.gallery import changes, corrections, names, reports
@@ -57,6 +57,16 @@ class Rename(ChangeTo, frozen=True):
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         changes.rename(gallery, person := gallery.find(self.who), self.name)
+        return Changed.of(person)
+
+
+class Renumber(ChangeTo, frozen=True):
+    """Give someone who was enrolled separately the id that they have on the other devices."""
+
+    id: PersonId
+
+    def apply(self, gallery: Gallery, context: Context) -> Changed:
+        changes.renumber(gallery, person := gallery.find(self.who), self.id)
         return Changed.of(person)
 
 

@@ -14,9 +14,9 @@ from knownface.commands.accounts import Login
 from knownface.commands.handle import DaemonHandle
 from knownface.door.rules import Rule
 from knownface.gallery import names
-from knownface.gallery.records import Gallery, Group, Person
+from knownface.gallery.records import Gallery, Person
 from knownface.gallery.store import Store
-from knownface.gallery.withdrawals import Author, Seen
+from knownface.gallery.withdrawals import Author, ConflictError, Seen
 
 Reply = TypeVar("Reply", bound=msgspec.Struct, covariant=True)
 Progress = Callable[[dict[str, Any]], None]
@@ -122,7 +122,7 @@ class Change(Request[Changed], frozen=True, kw_only=True):
     """A change to one person or group. It can share a write with others, and can wait for a device that is off."""
 
     seen: Seen | None = None  # the target's `seen()` when its author decided on it, if that was earlier than now
-    called: Text = ""  # set by a companion: the name to look for on a device that has them under another id
+    called: Text = ""  # set by a companion: its person's name, as `who` is then an id
 
     @property
     def verb(self) -> str:
@@ -130,7 +130,7 @@ class Change(Request[Changed], frozen=True, kw_only=True):
 
     @property
     def about(self) -> str:
-        """The name or id of its person."""
+        """The name or id of its person or group."""
         raise NotImplementedError
 
     @property
@@ -138,8 +138,9 @@ class Change(Request[Changed], frozen=True, kw_only=True):
         """Whether it ends all of someone's access, and so must reach them whatever a companion knows of them."""
         return False
 
-    def subject(self, gallery: Gallery) -> Person | Group | None:
-        return gallery.get(self.about) or (gallery.get(self.called) if self.called else None)
+    def subject(self, gallery: Gallery) -> object:
+        """What it alters. A denial also finds someone whom this device enrolled by itself, under another id."""
+        return gallery.get(self.about) or (gallery.get(self.called) if self.called and self.denies else None)
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         """Alters nobody if it raises RefusedError."""
@@ -157,6 +158,11 @@ class ChangeTo(Change, frozen=True):
     @property
     def about(self) -> str:
         return self.who
+
+    def missing(self, was_removed: bool) -> RefusedError:
+        if was_removed:
+            return ConflictError("not applied, as they have been removed; enroll them again if they are to come back")
+        return names.unknown(self.called or self.who)
 
     def denied(self, gallery: Gallery, context: Context) -> Person:
         """Whom it takes everything from. That is noted even if they are not here, as they may be on their way."""

@@ -33,11 +33,10 @@ def subjects_of(person: Person) -> list[str]:
 def set_access(gallery: Gallery, person: Person, rule: Rule | None, group: Group | None, author: Author) -> None:
     """Their own rule and their group are judged apart, as either may later be all that keeps them out."""
     ledger, old_rule, old_group = gallery.ledger, person.door, gallery.group(person.group)
-    if rule and not rule.within(old_rule):
-        author.may_grant(ledger, *subjects_of(person), *_left(old_group, group))
-        ledger.denied.difference_update(subjects_of(person))
-    elif not limit_of(group).within(limit_of(old_group)):
-        author.may_grant(ledger, *subjects_of(person), *_left(old_group, group))
+    if (rule and not rule.within(old_rule)) or not limit_of(group).within(limit_of(old_group)):
+        author.may_grant(ledger, *subjects_of(person))
+        if rule:
+            ledger.denied.difference_update(subjects_of(person))
     confined = not limit_of(old_group).within(limit_of(group))
     if confined or (old_rule and not old_rule.within(rule)):
         author.withdraw(ledger, person.id)
@@ -52,14 +51,10 @@ def set_group_rule(gallery: Gallery, group: Group, rule: Rule, author: Author) -
     if not rule.within(group.rule):
         author.may_grant(gallery.ledger, _rule(group), _members(group))
     if not group.rule.within(rule):
-        author.withdraw(gallery.ledger, _rule(group))
+        members = (person.id for person in gallery.people if gallery.group(person.group) is group)
+        author.withdraw(gallery.ledger, _rule(group), *members)  # or they could be moved out of its way
     group.rule = rule
     gallery.groups[names.key(group.name)] = group
-
-
-def _left(old: Group | None, new: Group | None) -> list[str]:
-    """Leaving a group undoes whatever was taken from it."""
-    return [_rule(old)] if old and old is not new else []
 
 
 def _rule(group: Group) -> str:

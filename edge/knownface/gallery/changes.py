@@ -1,22 +1,21 @@
 """The changes that a gallery allows. Each checks everything before it alters anything."""
 
-import re
 import time
 
+import msgspec
 import numpy as np
 
-from knownface.base.arrays import Floats, distances
+from knownface.base.arrays import Floats
 from knownface.base.errors import RefusedError, RemovedError
-from knownface.gallery import names
+from knownface.gallery import likeness, names
 from knownface.gallery.corrections import is_own_face
 from knownface.gallery.records import FaceSamples, Gallery, Person, Sample, id_of, new_id, pack, unpack
 from knownface.gallery.store import Store
+from knownface.gallery.withdrawals import is_id
 from knownface.recognition.profile import Profile
-from knownface.recognition.region import anchors_of, cut_between
 from knownface.recognition.tree import thin
 
 MAX_REMOVED = 50_000
-_SUSPECTS = 3  # the people with the nearest samples, among whom a second enrollment of one face is sought
 
 
 def templates_of(looks: FaceSamples, profile: Profile) -> Floats:
@@ -90,47 +89,40 @@ def _take_samples(person: Person, new: Floats, origins: list[str], store: Store,
     person.samples, person.templates = [rows[n][0] for n in kept], pack(templates[kept])
 
 
-def restore(gallery: Gallery, store: Store, signature: str, person: Person) -> Person:
-    """Someone who is here already stays as they are: the device knows better than a backup."""
-    if person.id in gallery.removed:
+def restore(gallery: Gallery, store: Store, signature: str, copy: Person, overwrite: bool = False) -> Person:
+    """Put a face back, with no access. Someone who is here already stays as they are, unless told to `overwrite`."""
+    if any(one in gallery.removed for one in (copy.id, *copy.former_ids)):
         raise RemovedError
-    if present := gallery.get(person.id):
+    if (present := gallery.get(copy.id)) and not overwrite:
         return present
+    group = gallery.group(copy.group)
+    person = msgspec.structs.replace(
+        copy, door=None, group=group.name if group else None, login_held=True, former_ids=[]
+    )
     person.name = names.clean(person.name)
     templates_of(FaceSamples(signature, person.templates, [s.origin for s in person.samples]), store.profile)
     template_bytes = 2 * store.profile.size
     if (
-        not re.fullmatch("[0-9a-f]{16}", person.id)
+        not is_id(person.id)
         or not person.samples
         or any(len(look.templates) != template_bytes for look in person.learned)
         or any(not look.templates or len(look.templates) % template_bytes for look in person.corrections)
     ):
         raise RefusedError("the backup's entry is malformed; make the backup again")
-    if person.door:
-        person.door.check()
+    if present:
+        present.samples, present.templates = person.samples, person.templates
+        present.learned, present.corrections = person.learned, person.corrections
+        return present
     _check_free(gallery, person.name)
     check_room(gallery, store, person.name)
     gallery.people.append(person)
     return person
 
 
-def _apart(person: Person, point: Floats, profile: Profile) -> tuple[float, float]:
-    """The distance to the person's region, and what crowding takes off the cap there."""
-    anchors = anchors_of(profile, profile.features(unpack(person.templates, profile.size)))
-    return float(distances(point, anchors).min()), cut_between(profile, point, anchors)
-
-
 def _check_whose(gallery: Gallery, profile: Profile, new: Floats, person: Person | None) -> None:
-    limits, point = profile.limits, profile.features(new.mean(axis=0))
-    distance, cut = _apart(person, point, profile) if person else (np.inf, 0.0)
-    others = sorted(
-        (other for other in gallery.people if other is not person),
-        key=lambda other: -(profile.features(unpack(other.templates, profile.size)) @ point).max(),
-    )
-    for other in others[:_SUSPECTS]:
-        if sum(_apart(other, point, profile)) < min(distance + cut, limits.alike):
-            raise RefusedError(f"this face is already enrolled as {other.name!r}; use that name, or --force for a twin")
-    if person and distance + max(0.0, cut - 2 * limits.margin) > limits.same_person:
+    if other := likeness.duplicate_of(new, gallery.people, profile, person):
+        raise RefusedError(f"this face is already enrolled as {other.name!r}; use that name, or --force for a twin")
+    if person and not likeness.could_be(new, person, profile):
         raise RefusedError(
             f"this does not look like the {person.name!r} who is enrolled; use another name, or --force if it is them"
         )
@@ -145,6 +137,12 @@ def rename(gallery: Gallery, person: Person, name: str) -> None:
     name = names.clean(name)
     _check_free(gallery, name, person)
     person.name = name
+
+
+def renumber(gallery: Gallery, person: Person, new: str) -> None:
+    if new in gallery.removed or gallery.get(new) not in (None, person):
+        raise RefusedError("that id is in use, or was removed; compare the devices again")
+    person.id, person.former_ids = new, [old for old in (*person.former_ids, person.id) if old != new]
 
 
 def remove(gallery: Gallery, *ids: str) -> None:

@@ -5,7 +5,7 @@ Older formats migrate as they are decoded, because people also arrive in backups
 
 import secrets
 import zlib
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
@@ -92,6 +92,20 @@ class Person(msgspec.Struct, omit_defaults=True):
         return zlib.crc32(self.refuted, zlib.crc32(self.templates))
 
 
+class Listed(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A person without their templates."""
+
+    name: str
+    samples: int = 0
+    rule: Rule | None = None  # their own
+    group: str | None = None
+    checksum: int = 0
+
+    @classmethod
+    def of(cls, person: Person) -> "Listed":
+        return cls(person.name, len(person.samples), person.door, person.group, person.checksum)
+
+
 class Group(msgspec.Struct):
     """Its rule limits its members' own rules, and admits nobody by itself."""
 
@@ -124,7 +138,7 @@ class Receipt(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, 
 
     person: str = ""
     refusal: str = ""
-    conflict: bool = False
+    kind: Literal["", "conflict", "removed"] = ""  # of the refusal
 
 
 class Ledger(msgspec.Struct):
@@ -141,7 +155,6 @@ class Ledger(msgspec.Struct):
 
 class _Format1Ledger(msgspec.Struct):
     versions: dict[str, tuple[int, bool]] = {}
-    floor: int = 0
 
 
 class Gallery(msgspec.Struct):
@@ -157,6 +170,7 @@ class Gallery(msgspec.Struct):
     def __post_init__(self) -> None:
         for author, old in self.format_1_ledgers.items():
             self.ledger.format_1 |= {f"{author}/{person}": version for person, (version, _) in old.versions.items()}
+        self.format_1_ledgers = {}
 
     def get(self, who: str) -> Person | None:
         """By id or by name."""

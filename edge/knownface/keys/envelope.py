@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from nacl.exceptions import CryptoError
@@ -14,6 +14,14 @@ from knownface.base.errors import RefusedError
 MAX_BYTES = 1 << 20
 _MAGIC = b"kf1"
 _SIGNATURE, _KEY = 64, 32
+
+
+class StrangerError(RefusedError):
+    """The two ends of a message are not paired."""
+
+    def __init__(self, code: Literal["replaced", "revoked"], message: str, sender: bytes) -> None:
+        super().__init__(message)
+        self.code, self.sender = code, sender
 
 
 def key_id(public: bytes) -> str:
@@ -58,9 +66,11 @@ class Identity:
         if not body.startswith(_MAGIC) or not box:
             raise RefusedError("malformed or unsigned message")
         if recipient != self.public:
-            raise RefusedError("the message is for another device; pair again if this one was replaced")
+            raise StrangerError(
+                "replaced", "the message is for another device; pair again if this one was replaced", sender
+            )
         if not trusts(sender):
-            raise RefusedError("the sender's key is not paired, or was revoked; pair again")
+            raise StrangerError("revoked", "the sender's key is not paired, or was revoked; pair again", sender)
         try:
             VerifyKey(sender).verify(sealed)
             return sender, decode(self._box(sender).decrypt(box), kind)

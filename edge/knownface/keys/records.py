@@ -9,6 +9,7 @@ from knownface.base.files import Record
 from knownface.base.messages import Role
 
 INVITATION_S = 600
+MAX_LABEL = 80
 _FORMAT = 2
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 

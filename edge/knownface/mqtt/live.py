@@ -27,15 +27,20 @@ class Commands:
         self._started_at = time.monotonic()
         self._seen: dict[bytes, dict[bytes, float]] = {}  # by key, then command id: the stamp that it quoted
         self._answers: dict[bytes, Answer] = {}
+        self._wanted: dict[tuple[bytes, bytes], bool] = {}  # by key and id, for those that run: False once cancelled
         self._slots = threading.BoundedSemaphore(MAX_RUNNING)
         self._lock = threading.Lock()
 
     def receive(self, sender: bytes, caller: Caller, command: Command, may_answer: Callable[[], bool]) -> None:
         """`may_answer` rations the answers that anyone could draw out by replaying a message."""
-        now, stamp = self._stamp(), command.stamp
+        now, stamp = self.stamp(), command.stamp
         seen = {id: at for id, at in self._seen.get(sender, {}).items() if now.uptime_s - at <= FRESH_S}
         self._seen[sender] = seen
-        if command.id in seen:
+        if command.cancel:
+            with self._lock:
+                if (sender, command.id) in self._wanted:
+                    self._wanted[sender, command.id] = False
+        elif command.id in seen:
             if (answer := self._answers.get(command.id)) and may_answer():
                 self._send(sender, answer)
         elif not (
@@ -50,25 +55,32 @@ class Commands:
         else:
             seen[command.id] = stamp.uptime_s  # even if it is turned away, or a replay could run it later
             if self._slots.acquire(blocking=False):
+                self._wanted[sender, command.id] = True
                 threading.Thread(
                     target=self._run, args=(sender, caller, command.id, command.request), daemon=True
                 ).start()
             else:
                 self._finish(sender, Answer(command.id, now, error="the device is busy; try again in a moment"))
 
-    def _stamp(self) -> Stamp:
+    def stamp(self) -> Stamp:
         return Stamp(self._boot, time.monotonic() - self._started_at)
 
     def _run(self, sender: bytes, caller: Caller, id: bytes, request: Request[Any]) -> None:
         numbers = itertools.count(1)
+
+        def progress(step: dict[str, Any]) -> None:
+            if not self._wanted[sender, id]:
+                raise RefusedError("cancelled, so nothing has changed")
+            self._send(sender, Answer(id, self.stamp(), next(numbers), step))
+
         try:
-            reply = self._serve(
-                request, caller, lambda step: self._send(sender, Answer(id, self._stamp(), next(numbers), step))
-            )
-            self._finish(sender, Answer(id, self._stamp(), next(numbers), reply=msgspec.to_builtins(reply)))
+            reply = self._serve(request, caller, progress)
+            self._finish(sender, Answer(id, self.stamp(), next(numbers), reply=msgspec.to_builtins(reply)))
         except KnownfaceError as error:
-            self._finish(sender, Answer(id, self._stamp(), next(numbers), error=str(error)))
+            self._finish(sender, Answer(id, self.stamp(), next(numbers), error=str(error)))
         finally:
+            with self._lock:
+                del self._wanted[sender, id]
             self._slots.release()
 
     def _finish(self, sender: bytes, answer: Answer) -> None:

@@ -4,94 +4,135 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from knownface.base.errors import RefusedError
+from knownface.base.errors import RefusedError, RemovedError
 from knownface.base.messages import Caller
-from knownface.commands.request import Changed, Context
+from knownface.commands.access import SetDoor
+from knownface.commands.batch import Batch, open_batch
+from knownface.commands.people import Remove
+from knownface.commands.request import Changed, Context, cause_of
 from knownface.gallery import changes
-from knownface.gallery.records import Gallery
-from knownface.gallery.records import _Format1Ledger as Ledger
+from knownface.gallery.records import Group, Ledger, Listed, Receipt
 from knownface.gallery.store import Store
-from knownface.gallery.withdrawals import Author
-from knownface.mqtt.messages import PersonRecord, Roster
+from knownface.gallery.withdrawals import HERE, Author, ConflictError
+from knownface.mqtt.messages import MAX_WAITING, Parcel, PersonRecord, Roster, Stamp
 
 log = logging.getLogger(__name__)
-
-_MAX_LEDGER = 4000
 
 
 @dataclass(frozen=True)
 class Delivery:
     key: str
     caller: Caller
-    record: PersonRecord
+    record: Parcel | PersonRecord
+
+    @property
+    def last(self) -> int:
+        return self.record.last if isinstance(self.record, Parcel) else max(v for v, _ in self.record.changes)
+
+    @property
+    def place(self) -> tuple[str, int, int | str]:
+        """The same for a record that comes again, unless it now has less to wait for."""
+        return self.key, self.last, self.record.after if isinstance(self.record, Parcel) else self.record.person
 
     @property
     def removes(self) -> bool:
-        return self.record.removes
+        return isinstance(self.record, PersonRecord) and any(isinstance(c, Remove) for _, c in self.record.changes)
 
 
 class Sync:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._errors: dict[str, dict[str, str]] = {}  # not stored, as they can hold names
-        self._replies: dict[str, dict[str, Changed]] = {}  # likewise
-        self._people: dict[str, tuple[str, int]] = {}
-        self._ledgers: dict[str, Ledger] = {}
+        self._details: dict[str, dict[int, Changed | str]] = {}  # not stored, as they hold names
+        self._people: dict[str, Listed] = {}
+        self._groups: dict[str, Group] = {}
+        self._ledger = Ledger()
         self._removed: set[str] = set()
 
     def refresh(self) -> None:
         gallery = self._store.read()
-        if not self._people.keys() <= {person.id for person in gallery.people}:
-            self._errors.clear()
-            self._replies.clear()
-        self._people = {person.id: (person.name, len(person.samples)) for person in gallery.people}
-        self._ledgers, self._removed = gallery.format_1_ledgers, set(gallery.removed)
+        before, self._people = self._people, {person.id: Listed.of(person) for person in gallery.people}
+        self._ledger, self._groups, self._removed = gallery.ledger, gallery.groups, set(gallery.removed)
+        gone = [repr(listed.name) for person, listed in before.items() if person in self._removed]
+
+        def is_kept(detail: Changed | str) -> bool:
+            if isinstance(detail, Changed):
+                return detail.person not in self._removed
+            return not any(name in detail for name in gone)
+
+        for key, details in self._details.items():
+            receipts = self._ledger.receipts.get(key, {})
+            self._details[key] = {v: detail for v, detail in details.items() if v in receipts and is_kept(detail)}
 
     def is_news(self, delivery: Delivery) -> bool:
         """Cheap enough to ask of every message, so that replays cause no work."""
-        person = delivery.record.person
-        if delivery.removes and person not in self._removed:
-            return True
-        return delivery.record.changes[-1][0] > _reached(self._ledgers.get(delivery.key, Ledger()), person)
+        if isinstance(record := delivery.record, Parcel):
+            return record.last > self._ledger.reached.get(delivery.key, 0)
+        if delivery.removes:
+            return record.person not in self._removed
+        return delivery.last > self._ledger.format_1.get(f"{delivery.key}/{record.person}", 0)
 
     def catch_up(self, deliveries: Sequence[Delivery]) -> None:
-        """One write for them all. Removals go first, to free their names and places."""
-        with self._store.edit() as gallery:
-            for delivery in sorted(deliveries, key=lambda d: (not d.removes, d.record.changes[0][0])):
-                self._apply(gallery, delivery)
+        """One write for them all. A parcel whose forerunner has not come is left as news."""
+        if not any(self.is_news(one) and _is_due(self._ledger, one) for one in deliveries):
+            return
+        details: dict[str, dict[int, Changed | str]] = {}
+        with open_batch(self._store) as batch:
+            batch.worth_writing = True  # so that not even a refused change can come again
+            for delivery in sorted(deliveries, key=lambda one: (isinstance(one.record, Parcel), one.last)):
+                if isinstance(delivery.record, PersonRecord):
+                    self._take_record(batch, delivery, delivery.record)
+                elif _is_due(batch.gallery.ledger, delivery):
+                    details.setdefault(delivery.key, {}).update(self._take_parcel(batch, delivery, delivery.record))
+        for key, new in details.items():
+            self._details.setdefault(key, {}).update(new)
         self.refresh()
 
-    def roster(self, key: str) -> Roster:
-        ledger, settings = self._ledgers.get(key, Ledger()), self._store.home.settings
-        errors, replies = self._errors.get(key, {}), self._replies.get(key, {})
-        return Roster(settings.profile, settings.paper, self._people, ledger.versions, ledger.floor, errors, replies)
+    def roster(self, key: str, stamp: Stamp) -> Roster:
+        ledger, settings = self._ledger, self._store.home.settings
+        mine = ledger.receipts.get(key, {}), self._details.get(key, {})
+        return Roster(
+            settings.profile, settings.paper, self._people, self._groups, stamp, ledger.edition, ledger.reached, *mine
+        )
 
-    def _apply(self, gallery: Gallery, delivery: Delivery) -> None:
-        ledger, person = gallery.format_1_ledgers.setdefault(delivery.key, Ledger()), delivery.record.person
-        errors, reached = self._errors.setdefault(delivery.key, {}), _reached(ledger, person)
-        fresh = [(version, change) for version, change in delivery.record.changes if version > reached]
-        replies = self._replies.setdefault(delivery.key, {})
-        errors.pop(person, None)
-        replies.pop(person, None)
+    def _take_parcel(self, batch: Batch, delivery: Delivery, parcel: Parcel) -> dict[int, Changed | str]:
+        ledger, key = batch.gallery.ledger, delivery.key
+        if parcel.last <= ledger.reached.get(key, 0):
+            return {}
+        receipts, details = ledger.receipts.get(key, {}) if parcel.after else {}, dict[int, Changed | str]()
+        for version, change in parcel.changes:
+            if ledger.reached.get(key, 0) < version <= parcel.last:
+                author = Author(key, version, parcel.first, None if change.seen is None else change.seen.get(HERE, {}))
+                result = batch.apply(change, Context(self._store, delivery.caller, author=author))
+                receipts[version], ledger.reached[key] = _receipt(result), version
+                details[version] = result if isinstance(result, Changed) else str(result)
+                if isinstance(result, RefusedError):
+                    log.warning("refused a change from key %s: %s: %s", key, change.verb, cause_of(result))
+        ledger.reached[key], ledger.receipts[key] = parcel.last, dict(list(receipts.items())[-MAX_WAITING:])
+        return details
+
+    def _take_record(self, batch: Batch, delivery: Delivery, record: PersonRecord) -> None:
+        """Only what takes access away. A companion of format 1 sends the rest again once it is upgraded."""
+        gallery, place = batch.gallery, f"{delivery.key}/{record.person}"
+        context = Context(self._store, delivery.caller, author=batch.at_device(seen=None))
         if delivery.removes:  # however old it is
-            changes.remove(gallery, person)
-        for _, change in () if delivery.removes else fresh:
-            try:
-                change.check()
-                replies[person] = change.apply(
-                    gallery, Context(self._store, delivery.caller, author=Author(seen=gallery.ledger.reached))
-                )
-            except RefusedError as error:
-                errors[person] = str(error)
-                log.warning("refused a change from %s: %s", delivery.caller.name, error)
-        if fresh:
-            ledger.versions[person] = max(version for version, _ in fresh), person not in errors
-        if len(ledger.versions) > _MAX_LEDGER:
-            oldest = min(ledger.versions, key=ledger.versions.__getitem__)
-            ledger.floor = max(ledger.floor, ledger.versions.pop(oldest)[0])
-            errors.pop(oldest, None)
-            replies.pop(oldest, None)
+            if gallery.get(record.person):
+                batch.apply(Remove(record.person), context)
+            changes.remove(gallery, record.person)
+            return
+        for version, change in record.changes:
+            if version > gallery.ledger.format_1.get(place, 0):
+                gallery.ledger.format_1[place] = version
+                if isinstance(change, SetDoor):
+                    batch.apply(change, context)
 
 
-def _reached(ledger: Ledger, person: str) -> int:
-    return ledger.versions.get(person, (ledger.floor, True))[0]
+def _is_due(ledger: Ledger, delivery: Delivery) -> bool:
+    return not isinstance(delivery.record, Parcel) or delivery.record.after <= ledger.reached.get(delivery.key, 0)
+
+
+def _receipt(result: Changed | RefusedError) -> Receipt:
+    if isinstance(result, Changed):
+        return Receipt(result.person)
+    if isinstance(result, ConflictError):
+        return Receipt("", cause_of(result), "conflict")
+    return Receipt("", cause_of(result), "removed" if isinstance(result, RemovedError) else "")

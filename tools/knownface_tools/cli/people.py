@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from knownface.base.errors import RefusedError
 from knownface.commands.people import ListPeople, Refute, Remove, RemoveSample, Rename, Show, UndoCorrection
 from knownface_tools.cli import output
+from knownface_tools.cli.consent import confirm, yes_option
 from knownface_tools.cli.output import PATH, json_option
 
 
@@ -69,18 +69,14 @@ def rename(name: str, new_name: str) -> None:
 @people.command()
 @click.argument("name")
 @click.option("--sample", metavar="ID", help="Remove only this sample or learned look, as named by a match.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@yes_option
 def remove(name: str, sample: str | None, yes: bool) -> None:
     """Erase a person's name and templates."""
     if sample is not None:
         output.change(RemoveSample(name, sample), lambda reply: f"removed it; {reply.samples} samples are left")
         return
-    try:
-        if not yes:
-            click.confirm(f"Remove {name} for good?", abort=True, err=True)
-    except click.Abort:
-        raise RefusedError("nobody was removed; answer y, or give --yes") from None
-    output.change(Remove(name), lambda _: f"removed {name}")
+    confirm(f"Remove {name} for good?", yes, "nobody was removed")
+    output.change(Remove(name), lambda reply: f"removed {reply.name}")
 
 
 @people.command("not")
