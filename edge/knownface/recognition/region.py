@@ -8,10 +8,9 @@ import numpy as np
 
 from knownface.base.arrays import Floats, Ints, distances, unit
 from knownface.recognition.profile import Profile
-from knownface.recognition.tree import Edge, branches, spanning_tree, thin, xi
+from knownface.recognition.tree import Edge, branches, spanning_tree, xi
 
 _NEIGHBOURS = 8  # people with the nearest means, among whom a person's look-alike is sought
-_LOCAL_ANCHORS = 6  # more gain nothing
 _NOISE = 0.02  # in one template's crowding; a probe may show that a person's was this much too high
 
 
@@ -26,20 +25,18 @@ class Threshold:
     members: bytes  # which samples make up each anchor
 
 
-def _members(profile: Profile, points: Floats, tree: list[Edge]) -> bytes:
+def _members(profile: Profile, tree: list[Edge]) -> bytes:
     """For each anchor, which samples it is the mean of, as packed bits. The first is the largest branch, whole.
 
     The tree is cut wherever an edge is unlike the others, so that separate looks stay apart. Each sample is then
     averaged with those within two edges of it, which cancels what is particular to one view.
     """
     longest = min(xi(tree) or math.inf, profile.limits.same_person)
-    joined = np.eye(len(points), dtype=np.float32)
+    joined = np.eye(len(tree) + 1, dtype=np.float32)
     for edge in tree:
         joined[edge.parent, edge.child] = joined[edge.child, edge.parent] = edge.length <= longest
-    near = joined @ joined > 0
     labels = branches(tree, longest)
-    varied = near[thin(unit(near @ points), _LOCAL_ANCHORS)]
-    rows = np.packbits([labels == np.bincount(labels).argmax(), labels >= 0, *varied], axis=1)
+    rows = np.packbits([labels == np.bincount(labels).argmax(), labels >= 0, *(joined @ joined > 0)], axis=1)
     return b"".join(dict.fromkeys(map(bytes, rows)))
 
 
@@ -47,7 +44,7 @@ def anchors_of(profile: Profile, points: Floats, members: bytes = b"") -> Floats
     """What a probe is measured against. The paper's bits have no meaningful mean, so there it is the samples."""
     if profile.crowd is None:
         return points
-    packed = np.frombuffer(members or _members(profile, points, spanning_tree(points)), np.uint8)
+    packed = np.frombuffer(members or _members(profile, spanning_tree(points)), np.uint8)
     return unit(np.unpackbits(packed.reshape(-1, -(-len(points) // 8)), axis=1, count=len(points)) @ points)
 
 
@@ -87,7 +84,7 @@ def find_thresholds(
     """Each radius is the least of its bounds; docs/recognition.md gives them."""
     limits, crowd = profile.limits, profile.crowd
     floor = limits.same_visit * 2 / 3  # inside this, the lead over the other face decides
-    members = [_members(profile, own, tree) if crowd else b"" for own, tree in zip(points, trees, strict=True)]
+    members = [_members(profile, tree) if crowd else b"" for tree in trees]
     anchors = [anchors_of(profile, own, bits) for own, bits in zip(points, members, strict=True)]
     means = unit(np.array([own.mean(axis=0) for own in points]))
     thresholds = []
