@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from knownface import __version__
+from knownface.base.version import VERSION
 from knownface.gallery import reports
 from knownface.gallery.records import unpack
 from knownface.gallery.store import cap_of
@@ -71,7 +71,7 @@ def measure(trial: Trial) -> Report:
         {key: getattr(row, key) for key in _THRESHOLD_KEYS} for row in reports.people(trial.gallery, trial.profile)
     ]
     return Report(
-        version=__version__,
+        version=VERSION,
         folder=printable(trial.dataset.folder),
         profile=trial.settings.profile,
         strictness=trial.settings.strictness,
