@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, cast, get_args
 
 import click
 from msgspec.structs import replace
@@ -12,7 +12,6 @@ from knownface.base.errors import FootageError, RefusedError
 from knownface.client.targets import Outcome, Target, WaitingError
 from knownface.commands.access import Allow, SetGroupRule
 from knownface.commands.enroll import Enroll
-from knownface.commands.people import ListPeople
 from knownface.commands.request import Change, Changed
 from knownface.door.dates import Order
 from knownface.door.rules import RuleChange
@@ -22,6 +21,9 @@ from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH
 from knownface_tools.importing.plan import Planner, Step
 from knownface_tools.importing.sheet import Row, Sheet, read_sheet
+
+if TYPE_CHECKING:
+    from knownface.client.fleet import Fleet
 
 
 @dataclass
@@ -46,7 +48,7 @@ def import_people(sheet_file: Path, photos: Path | None, allow: bool, dates: Ord
     if sheet.ignored:
         output.note(f"ignoring the columns {', '.join(repr(column[:40]) for column in sheet.ignored)}")
     seen = target.seen()  # before the slow part, so that a denial that is made meanwhile wins
-    planner, jobs = Planner((o.result().people for o in output.ask(ListPeople())), allow), []
+    planner, jobs = Planner((people.values() for people in target.held().values()), allow), []
     for row in sheet.rows:
         try:
             jobs.append(_Job(planner.step(row)))
@@ -60,6 +62,10 @@ def import_people(sheet_file: Path, photos: Path | None, allow: bool, dates: Ord
     for line, failure in sorted(sheet.failures.items()):
         output.fail(f"line {line}: {failure}")
     due = [job for job in jobs if job.changes]
+    if output.devices() and (dry_run or not due):  # the plan counts on what waits, which is not yet done
+        for device in cast("Fleet", target).overview():
+            if device["behind"]:
+                output.fail(f"{device['device']}: earlier changes still wait for it; see: knownface devices")
     done = _show_plan(due) if dry_run else _carry_out(due, target, seen, sheet)
     counts = {
         "to change" if dry_run else "changed": done,

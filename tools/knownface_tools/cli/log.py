@@ -4,21 +4,23 @@ import csv
 import io
 import re
 import sys
-from contextlib import closing
 from datetime import datetime
 from functools import cache
 from operator import itemgetter
+from typing import TYPE_CHECKING, cast
 
 import click
 from msgspec.structs import asdict, replace
 
-from knownface.base.errors import RefusedError
-from knownface.base.home import companion_folder
-from knownface.client.targets import Outcome, Target
+from knownface.base.errors import KnownfaceError, RefusedError
+from knownface.client.targets import Local, Outcome
 from knownface.commands.log import Log, LogEntry, ReadLog
 from knownface_tools.cli import output
 from knownface_tools.cli.moments import read_period
 from knownface_tools.cli.output import Row, json_option
+
+if TYPE_CHECKING:
+    from knownface.client.fleet import Fleet
 
 _LATEST = 50
 _OUTCOMES = ("opened", "denied", "verified", "refused", "fault", "changes")
@@ -91,27 +93,17 @@ def _gather(request: ReadLog) -> list[Row]:
 
 
 def _every_page(request: ReadLog, first: Outcome[Log]) -> list[LogEntry]:
+    source = cast("Fleet", output.target()).links[first.device] if first.device else cast(Local, output.target())
     page = first.result()
-    if page.before is None or len(page.entries) == request.count:
-        return page.entries
     pages, left = [page.entries], request.count - len(page.entries)
-    with closing(_target_of(first)) as target:
+    try:
         while page.before is not None and left:
-            answered = output.succeeded(target.ask(replace(request, count=left, before=page.before)), "cut short: ")
-            if not answered:
-                break
-            page = answered[0].result()
+            page = source.call(replace(request, count=left, before=page.before))
             pages.append(page.entries)
             left -= len(page.entries)
+    except KnownfaceError as error:
+        output.fail(f"{output.prefix(first)}older entries are missing: {error}")
     return [entry for entries in reversed(pages) for entry in entries]
-
-
-def _target_of(outcome: Outcome[Log]) -> Target:
-    if not outcome.device:
-        return output.target()
-    from knownface.client.fleet import Fleet
-
-    return Fleet(companion_folder(), [outcome.device])
 
 
 def _print_csv(rows: list[Row]) -> None:

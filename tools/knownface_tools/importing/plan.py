@@ -1,27 +1,15 @@
 """What each row of a sheet has yet to change, given what the devices hold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol
 
 from msgspec import UNSET
 
 from knownface.commands.access import Allow, SetGroup
 from knownface.commands.request import Change
-from knownface.door.rules import Rule
 from knownface.gallery import names
+from knownface.gallery.records import Listed
 from knownface_tools.importing.sheet import Row
-
-
-class Held(Protocol):
-    """A person, as one device has them."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def rule(self) -> Rule | None: ...
-    @property
-    def group(self) -> str | None: ...
 
 
 @dataclass(frozen=True)
@@ -47,8 +35,8 @@ class Step:
 
 
 class Planner:
-    def __init__(self, devices: Iterable[Iterable[Held]], allow: bool) -> None:
-        self._devices: list[Mapping[str, Held]] = [{names.key(p.name): p for p in people} for people in devices]
+    def __init__(self, devices: Iterable[Iterable[Listed]], allow: bool) -> None:
+        self._devices = [{names.key(p.name): p for p in people} for people in devices]
         self._allow = allow
 
     def step(self, row: Row) -> Step:
