@@ -43,7 +43,8 @@ class Club:
     def install(self, door: str) -> None:
         shutil.rmtree(self.folder / door, ignore_errors=True)
         cli = Cli(self.folder / door)
-        cli.configure(f'device_id = "{door}"\n[gallery]\ncapacity = 1000\n{self.broker.section(door)}')
+        settings = "[gallery]\ncapacity = 1000\n[door]\ntrust_clock = true\n"
+        cli.configure(f'device_id = "{door}"\n{settings}{self.broker.section(door)}')
         shutil.copy(self._full_log, cli.home)
         self.start(door)
         code = cli("pairing-code", "--role", "admin")
