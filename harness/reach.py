@@ -2,7 +2,7 @@
 
 import random
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,13 +68,12 @@ class Outcome:
 
 
 class Reach:
-    """Every `stride`-th desk and studio person takes part. A quarter are left out of the gallery, as strangers."""
+    """The desk and studio people. A quarter are left out of the gallery, as strangers."""
 
-    def __init__(self, footage: Path, models: FaceModels, stride: int = 1, seed: int = 0) -> None:
+    def __init__(self, footage: Path, models: FaceModels, seed: int = 0) -> None:
         self.models, self.chance = models, random.Random(seed)
         self.scenes = [picture for _, picture in Clip(footage / "empty/scenes.mp4").pictures(0.6)]
         people = [person for group in ("desk", "studio") for person in sorted(footage.glob(f"{group}/enroll/*"))]
-        people = people[::stride]
         self.owners = {person.name: [person] for n, person in enumerate(people) if n % 4 != 2}
         self.recogniser = enrolled(models, self.owners)[1]
         self.visits = [clip for person in people for clip in sorted(footage.glob(f"*/probe/{person.name}/*"))]
@@ -102,3 +101,20 @@ class Reach:
         named_s = next((t - empty_s for t, event in timed if event.name == who), None)
         wrong = any(event.name not in (None, who) for _, event in timed)
         return Outcome(who in self.owners, named_s, wrong, any(event.type == "stranger" for _, event in timed))
+
+
+class Afar:
+    """An actor in a large scene. `path` gives, for each time, the eye distance and where their frame's middle is."""
+
+    def __init__(self, actor, scene: Image, path: Callable[[float], tuple[float, complex]], models: FaceModels) -> None:
+        self._actor, self._scene, self._path = actor, scene, path
+        self._eye_px = models.detector.detect(actor.frame(0.0, None))[0].eye_px
+        self._began_at: float | None = None
+
+    def frame(self, t: float, cue: str | None) -> Image:
+        self._began_at = t if self._began_at is None else self._began_at
+        eye_px, middle = self._path(t - self._began_at)
+        scale, picture = eye_px / self._eye_px, self._scene.copy()
+        patch = cv2.resize(self._actor.frame(t, cue), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        paste(picture, patch, round(middle.real - 80 * scale), round(middle.imag - 60 * scale))
+        return picture

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from harness.scenes import EMPTY, play, story
-from knownface.capture.frame import FPS, fit
+from knownface.capture.frame import FPS
+from knownface.capture.picture import Picture
 from knownface.client.targets import Local
 from knownface.commands.people import Remove
 from knownface.gallery.store import Store
@@ -28,7 +29,7 @@ class Counted:
 def pipeline(enrolled, models):
     counted = FaceModels(Counted(models.detector), Counted(models.encoder))
     pipeline = Pipeline(counted, Store(enrolled.open()).recogniser())
-    pipeline.searches = lambda: counted.detector.calls.count("detect")
+    pipeline.searches = lambda: sum(call in ("detect", "hints") for call in counted.detector.calls)
     pipeline.encodings = lambda: len(counted.encoder.calls)
     return pipeline
 
@@ -67,7 +68,9 @@ def test_a_swapped_face_loses_the_name_within_a_second(pipeline, seconds, other,
 
 
 def test_a_face_too_poor_to_judge_cannot_inherit_a_name(pipeline):
-    tiny = [fit(cv2.copyMakeBorder(frame, 130, 130, 170, 170, cv2.BORDER_REPLICATE)) for frame in visit(30, 3)]
+    tiny = [
+        Picture(cv2.copyMakeBorder(frame, 130, 130, 170, 170, cv2.BORDER_REPLICATE)).frame for frame in visit(30, 3)
+    ]
     assert story(play(pipeline, visit(5) + tiny))[:2] == ["arrived Five", "left Five"]
 
 
@@ -107,7 +110,8 @@ def test_an_infrared_cameras_dark_frames_are_not_absence(pipeline, dark_first, d
 
 def test_a_face_that_stays_too_small_is_asked_closer_once(pipeline):
     far = [
-        fit(cv2.copyMakeBorder(frame, 75, 75, 100, 100, cv2.BORDER_CONSTANT)) for frame in carphone_frames()[:20] * 5
+        Picture(cv2.copyMakeBorder(frame, 75, 75, 100, 100, cv2.BORDER_CONSTANT)).frame
+        for frame in carphone_frames()[:20] * 5
     ]
     assert [event.prompt for _, event in play(pipeline, far)] == ["closer"]
 

@@ -1,11 +1,10 @@
-"""Bring any picture to 160x120 without stretching it."""
+"""The size and rate of the frames that recognition looks at, and the ways in which a picture is reshaped."""
 
 import math
 
 import cv2
 
 from knownface.base.arrays import Image
-from knownface.base.settings import CameraSettings
 
 WIDTH, HEIGHT = 160, 120
 FPS = 20
@@ -13,27 +12,8 @@ FPS = 20
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
-def fit(picture: Image, rotation: int = 0, zoom: float = 1.0) -> Image:
-    """Turn clockwise, keep the middle 1/zoom, and fill what is left of the frame with black bars."""
-    width, height = (HEIGHT, WIDTH) if rotation in (90, 270) else (WIDTH, HEIGHT)
-    rows, columns = picture.shape[:2]
-    if (columns, rows, zoom) != (width, height, 1):
-        scale = zoom * min(width / columns, height / rows)
-        kept_rows, kept_columns = min(rows, round(height / scale) or 1), min(columns, round(width / scale) or 1)
-        top, left = (rows - kept_rows) // 2, (columns - kept_columns) // 2
-        size = min(width, round(kept_columns * scale) or 1), min(height, round(kept_rows * scale) or 1)
-        picture = resize(picture[top : top + kept_rows, left : left + kept_columns], *size)
-        x, y = width - size[0], height - size[1]
-        picture = cv2.copyMakeBorder(picture, y // 2, y - y // 2, x // 2, x - x // 2, cv2.BORDER_CONSTANT)
-    return turn(picture, rotation)
-
-
 def turn(picture: Image, rotation: int) -> Image:
     return cv2.rotate(picture, _TURNS[rotation]) if rotation else picture
-
-
-def fit_camera(picture: Image, camera: CameraSettings) -> Image:
-    return fit(picture, camera.rotation, camera.zoom)
 
 
 def square_pixels(video: cv2.VideoCapture, picture: Image) -> Image:

@@ -76,6 +76,9 @@ class Detector(Protocol):
     def detect(self, frame: Image) -> list[Face]:
         """Every face in the frame."""
 
+    def hints(self, frame: Image) -> list[Face]:
+        """Every face, and whatever else may turn out to be one when it is seen closer."""
+
     def near(self, frame: Image, face: Face) -> Face | None:
         """A face close to where this one was, found for a fraction of the cost."""
 

@@ -35,6 +35,9 @@ class Haar:
         faces = [found for face in rough if (found := self.near(frame, face))]
         return [face for n, face in enumerate(faces) if all(face.apart(other) > 0.5 for other in faces[:n])]
 
+    def hints(self, frame: Image) -> list[Face]:
+        return self.detect(frame)
+
     def near(self, frame: Image, face: Face) -> Face | None:
         grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
         # The cascade knows only upright faces, so the window leans as the head last did.

@@ -22,11 +22,12 @@ EYES_COVERED = "eyes covered"
 MOUTH_COVERED = "nose and mouth covered"
 
 MIN_EYE_PX, GOOD_EYE_PX = 9.0, 12.0
-SURELY_A_FACE = 0.7  # the detector's score; other things stay under it
+SURELY_A_FACE = 0.7  # the detector's score; other things seldom pass it
+PLAINLY_A_FACE = 0.88  # and were never seen to pass this
 FRONTAL_YAW = 0.35
 _MAX_YAW = 0.6  # about 50 degrees
 _MAX_LEAN = 20.0  # degrees
-_MIN_SCORE = 0.78
+_MIN_SCORE, _GOOD_SCORE = 0.78, 0.85
 _MIN_ROOM = 0.33  # between the landmarks and the picture's edge, in eye distances
 # Of ordinary photos, of every age and skin, each of these limits leaves out at most about 1 in 500.
 _MIN_CONTRAST, _MIN_HIGHLIGHT = 24, 36  # grey levels
@@ -75,7 +76,7 @@ def grade(picture: Picture, sighting: Sighting) -> Grade:
         or _covering(grey, colour)
     )
     plain = eye_px >= GOOD_EYE_PX and sharpness >= _GOOD_SHARPNESS and abs(face.yaw) < FRONTAL_YAW
-    return Grade(flaw, can_name=True, can_reject=plain and not flaw)
+    return Grade(flaw, can_name=True, can_reject=plain and face.score >= _GOOD_SCORE and not flaw)
 
 
 # In the 28x28 face, the eyes are on row 13, the nose's tip on row 18, and the mouth on row 23.

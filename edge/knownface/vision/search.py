@@ -10,7 +10,7 @@ from knownface.capture.frame import HEIGHT, WIDTH
 from knownface.capture.picture import Picture
 from knownface.vision.face import Detector
 from knownface.vision.places import is_masked
-from knownface.vision.quality import MIN_EYE_PX, SURELY_A_FACE
+from knownface.vision.quality import MIN_EYE_PX, PLAINLY_A_FACE, SURELY_A_FACE, grade
 from knownface.vision.windows import WHOLE, Aim, Sighting, close_up, cut
 
 _TURNS = (180.0, 90.0, -90.0)  # the ways in which a camera gets mounted, the likeliest first
@@ -20,7 +20,6 @@ _WORTHWHILE = 1.2  # a smaller zoom shows little that the whole frame does not
 _OVERLAP_PX = 15  # the width of the smallest faces that tiles are for
 _SAME_FACE = 0.7  # face widths; a window that shows only part of a face puts its centre elsewhere
 _BYSTANDER = 0.4  # of the largest face's width
-_SURELY_UPRIGHT = 0.85  # the detector's score
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def newcomers(picture: Picture, seen: Iterable[Sighting], known: list[Sighting],
     for rough in seen:
         if is_new(rough, known + new) and not is_masked(picture, rough.placed):
             close = close_up(picture, rough, detector)
-            if close and close.face.score > SURELY_A_FACE and is_new(close, known + new):
+            if close and _is_face(picture, close, hinted=not rough.exact) and is_new(close, known + new):
                 new.append(close)
     return new
 
@@ -85,14 +84,21 @@ def find(picture: Picture, detector: Detector, everyone: bool = True) -> list[Si
         found += newcomers(picture, _scan(picture, detector, tiles(picture, zoom)), found, detector)
         searched = zoom
     # A picture that shows no upright face may lie on its side, or upside down.
-    if detector.tells_way_up and not any(s.quarter_turns == 0 and s.face.score > _SURELY_UPRIGHT for s in found):
+    if detector.tells_way_up and not any(s.quarter_turns == 0 and s.face.score > PLAINLY_A_FACE for s in found):
         found += newcomers(picture, _scan(picture, detector, turned_tiles(picture, closer)), found, detector)
     return sorted(found, key=lambda sighting: -sighting.placed.width)
 
 
+def _is_face(picture: Picture, close: Sighting, hinted: bool) -> bool:
+    """Among dozens of tiles, a knot or a shadow will pass for a poor view of a face, so a hint must come to more."""
+    if not hinted:
+        return close.face.score > SURELY_A_FACE
+    return close.face.score > PLAINLY_A_FACE or grade(picture, close).flaw is None
+
+
 def _scan(picture: Picture, detector: Detector, wanted: list[Tile]) -> Iterator[Sighting]:
     for tile in wanted:
-        yield from cut(picture, tile.aim).sightings(detector)
+        yield from cut(picture, tile.aim).hints(detector)
 
 
 def _spans(start: float, stop: float, side_px: int, zoom: float) -> list[tuple[float, float, float]]:

@@ -43,6 +43,10 @@ class Cutout:
     def sightings(self, detector: Detector) -> list["Sighting"]:
         return [Sighting(self, face) for face in detector.detect(self.frame)]
 
+    def hints(self, detector: Detector) -> list["Sighting"]:
+        """Possible faces, for `close_up` to confirm."""
+        return [Sighting(self, face, exact=False) for face in detector.hints(self.frame)]
+
     def within(self, placed: Face) -> Face:
         """A face of the whole frame, in this one's pixels."""
         return placed.moved(1 / self.gain, -self.offset / self.gain)

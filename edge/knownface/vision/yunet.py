@@ -10,6 +10,7 @@ import numpy as np
 from knownface.base.arrays import Image
 from knownface.vision.face import Face, similarity
 from knownface.vision.network import Network
+from knownface.vision.quality import PLAINLY_A_FACE
 from knownface.vision.sface import landmark_lean
 
 STRIDES = (8, 16, 32)
@@ -18,9 +19,9 @@ FRAME_MODEL, WINDOW_MODEL = "yunet-160x128.tflite", "yunet-64x64.tflite"
 INPUT_SIZES = {FRAME_MODEL: (128, 160), WINDOW_MODEL: (64, 64)}
 
 _MIN_SCORE = 0.6
+_HINT_SCORE = 0.3  # of the smallest faces, 1 in 25 scores under 0.6, and 1 in 250 under this
 _WINDOW_FACE_PX = 26  # leaves more than half a face of room on each side
 _TURNED_FACE_PX = 36  # at this size the score is highest the right way up, for every face tried
-_PLAINLY_A_FACE = 0.88  # only an upright or an upside-down face scores more
 # The network draws landmarks nearly upright whatever it sees: a head that leans 30 degrees gets ones that lean 8.
 _LEAN_GAIN, _MAX_LEAN = 3.5, 30.0
 
@@ -39,13 +40,17 @@ class YuNet:
     def detect(self, frame: Image) -> list[Face]:
         return self._frame.faces(frame)
 
+    def hints(self, frame: Image) -> list[Face]:
+        return self._frame.faces(frame, _HINT_SCORE)
+
     def near(self, frame: Image, face: Face) -> Face | None:
         found = self._around(frame, face, _WINDOW_FACE_PX)
         return found[0] if len(found) == 1 else None
 
     def lean(self, frame: Image, face: Face) -> float:
         """It finds half of all upside-down faces, and draws them upright. Turned over, they score more."""
-        turns = (180,) if face.score > _PLAINLY_A_FACE else (45, -45, 90, -90, 135, -135, 180)
+        # Only an upright or an upside-down face is ever plain.
+        turns = (180,) if face.score > PLAINLY_A_FACE else (45, -45, 90, -90, 135, -135, 180)
         score, turn = max((self._score(frame, face, turn), turn) for turn in turns)
         if score and score > (self._score(frame, face, 0) or face.score):
             return turn
@@ -76,9 +81,9 @@ class _Grid:
             for x in range(0, width, stride)
         ]
 
-    def faces(self, picture: Image) -> list[Face]:
+    def faces(self, picture: Image, min_score: float = _MIN_SCORE) -> list[Face]:
         table = self._network.run(picture)
-        hits = np.flatnonzero(table[:, 0] * table[:, 1] > _MIN_SCORE**2)
+        hits = np.flatnonzero(table[:, 0] * table[:, 1] > min_score**2)
         candidates = sorted(map(self._face, hits.tolist(), table[hits].tolist()), key=lambda face: -face.score)
         faces = []
         while candidates:

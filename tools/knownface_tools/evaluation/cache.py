@@ -29,6 +29,9 @@ class _Remembering:
     def detect(self, frame: Image) -> list[Face]:
         return self._once(self._models.detector.detect, frame)
 
+    def hints(self, frame: Image) -> list[Face]:
+        return self._once(self._models.detector.hints, frame)
+
     def near(self, frame: Image, face: Face) -> Face | None:
         return self._once(self._models.detector.near, frame, face)
 
