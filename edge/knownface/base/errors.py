@@ -4,7 +4,11 @@ import os
 
 
 class KnownfaceError(Exception):
-    """The root of them all."""
+    """The root of them all. A `code` lets a program offer the fix; the id of the person concerned may follow it."""
+
+    def __init__(self, message: object = "", code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
 
 
 class SettingsError(KnownfaceError):

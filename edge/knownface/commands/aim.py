@@ -35,7 +35,8 @@ class ShowView(Request[View], frozen=True):
             if self.picture and context.caller.uid is None and loop.t >= loop.pictures_until:
                 raise RefusedError(
                     "pictures never leave the device unless they are switched on there; "
-                    "on it, run: sudo knownface aim --share-pictures 10"
+                    "on it, run: sudo knownface aim --share-pictures 10",
+                    "pictures_off",
                 )
             loop.viewed_until = loop.t + _LINGER_S
             return view_of(loop.picture, loop.access.pipeline.tracks, self.picture) if loop.picture else None

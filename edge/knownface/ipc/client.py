@@ -36,13 +36,15 @@ def call(
             connection.sendall(json.dumps(request).encode() + b"\n")
             for line in map(json.loads, stream):
                 if "error" in line:
-                    raise RefusedError(line["error"])
+                    raise RefusedError(line["error"], line.get("code", ""))
                 if "reply" in line:
                     return dict(line["reply"])
                 progress(line["progress"])
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise UnreachableError(f"the daemon does not answer at {path} ({reason}); start knownfaced") from None
+        raise UnreachableError(
+            f"the daemon does not answer at {path} ({reason}); start knownfaced", "no_daemon"
+        ) from None
     raise UnreachableError("the daemon stopped before it answered; see its log, and start it again")
 
 

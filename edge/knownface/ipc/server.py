@@ -83,6 +83,6 @@ class SocketServer:
                     caller = Caller.local(uid, admin=uid in (0, os.geteuid()))
                     send(reply=self._serve(request, caller, lambda progress: send(progress=progress)))
                 except (KnownfaceError, ValueError, RecursionError) as error:
-                    send(error=str(error))
+                    send(error=str(error), code=getattr(error, "code", ""))
         finally:
             self._users.remove(uid)
