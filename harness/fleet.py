@@ -15,6 +15,8 @@ from knownface.client.fleet import Fleet
 from knownface.client.pairing import Code, pair
 from knownface.commands.enroll import Enroll
 from knownface.commands.people import Remove
+from knownface.commands.request import Context
+from knownface.commands.table import carry_out
 from knownface.gallery.store import Store
 from knownface.keys.keyring import Keyring
 from knownface.mqtt.broker import Broker
@@ -24,18 +26,26 @@ from knownface_tools.bench.synthetic import synthetic_samples
 
 
 class Device:
-    def __init__(self, folder: Path, url: str) -> None:
+    """A device's end of the broker, with no camera."""
+
+    def __init__(self, folder: Path, url: str, capacity: int = 100) -> None:
         self.id, self._url, self._stack = folder.name, url, ExitStack()
-        self.store = Store(Home.open(folder, {"device_id": self.id}))
+        self.store = Store(Home.open(folder, {"device_id": self.id, "gallery": {"capacity": capacity}}))
 
     def start(self) -> None:
+        def serve(request, caller, progress):
+            return carry_out(request, Context(self.store, caller, progress))
+
         broker = self._stack.enter_context(closing(Broker.of(MqttSettings(self._url))))
         self._stack.enter_context(closing(Publisher(broker, self.id))).state(State(self.id, online=True))
-        self._stack.enter_context(
-            closing(Endpoint(broker, self.store, Keyring(self.store.home.folder), secrets.token_hex(8), lambda *_: {}))
-        )
+        keyring = Keyring(self.store.home.folder)
+        self._stack.enter_context(closing(Endpoint(broker, self.store, keyring, secrets.token_hex(8), serve)))
         broker.start()
         broker.wait(30)
+
+    def pair(self, companion: Path, role: str = "admin") -> None:
+        code = Code(self.id, Keyring(self.store.home.folder).invite(role), b"")
+        pair(companion, code, Address.of(MqttSettings(self._url)))
 
     def stop(self) -> None:
         self._stack.close()
@@ -52,8 +62,7 @@ def converge(folder: Path, count: int) -> dict[str, float]:
         for device in devices:
             stack.callback(device.stop)
             device.start()
-            code = Code(device.id, Keyring(device.store.home.folder).invite("admin"), b"")
-            pair(laptop, code, Address.of(MqttSettings(broker.url())))
+            device.pair(laptop)
         with closing(Fleet(laptop, ["all"])) as fleet:
             fleet.change([Enroll("Leaver", synthetic_samples(1))])
         assert all(device.names() == ["Leaver"] for device in devices)

@@ -50,7 +50,9 @@ class Link:
         if answer.stale:  # the device has restarted since the last command
             answer = self._exchange(request, progress, request.patience_s)
         if answer.reply is None:
-            raise RefusedError(answer.error or "the command came too late, and nothing was changed; try again")
+            raise RefusedError(
+                answer.error or "the command came too late, and nothing was changed; try again", answer.code
+            )
         return request.read_reply(answer.reply)
 
     def _exchange(self, request: Request[Any] | None, progress: Progress, timeout_s: float) -> Answer:

@@ -1,7 +1,8 @@
 """Changes wait here, in one queue for each device, until the device's roster acknowledges them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -24,6 +25,11 @@ NO_RECEIPT = "the device has gone past this change without saying what became of
 Posted = tuple[int, Change]  # its version, and the change as it was addressed
 
 
+class _Who(NamedTuple):
+    id: str
+    name: str
+
+
 def seen_of(state: Companion, device: str) -> dict[str, int]:
     """All that the device has reported, and all of this companion's own changes, as they will reach it first."""
     roster = state.devices[device].roster
@@ -36,21 +42,30 @@ def post(state: Companion, orders: Sequence[tuple[Change, Sequence[str]]]) -> li
     queues = {device: _Queue(state, device, forecasts[device]) for device in {d for _, to in orders for d in to}}
     rows = []
     for change, devices in orders:
-        found = (forecasts[device].find(change.about) for device in (*devices, *forecasts))
-        elsewhere, fresh = next(filter(None, found), None), new_id()
-        name = next((f.people[elsewhere].name for f in forecasts.values() if elsewhere in f.people), None)
+        meant, known = (
+            _find(change.about, [forecasts[device] for device in devices]),
+            _find(change.about, forecasts.values()),
+        )
+        fresh = new_id()
         # The clock keeps versions rising even if this file is put back from an old copy.
         state.version = max(state.version + 1, time.time_ns() // 1000)
         row: dict[str, Posted | RefusedError] = {}
         for device in devices:
             try:
-                row[device] = queues[device].add(state.version, queues[device].address(change, elsewhere, name, fresh))
+                row[device] = queues[device].add(
+                    state.version, queues[device].address(change, meant, meant or known, fresh)
+                )
             except RefusedError as error:
                 row[device] = error
         rows.append(row)
     for queue in queues.values():
         queue.close()
     return rows
+
+
+def _find(who: str, forecasts: Iterable[Forecast]) -> _Who | None:
+    found = (_Who(person, forecast.people[person].name) for forecast in forecasts if (person := forecast.find(who)))
+    return next(found, None)
 
 
 class _Queue:
@@ -63,21 +78,22 @@ class _Queue:
         self._room = MAX_WAITING - len(self._peer.waiting)
         self._added: list[Posted] = []
 
-    def address(self, change: Change, elsewhere: str | None, name: str | None, fresh: str) -> Change:
-        """`elsewhere` and `name` are its person's on any device, and `fresh` is the id for someone who is on none."""
+    def address(self, change: Change, meant: _Who | None, known: _Who | None, fresh: str) -> Change:
+        """Its person as one of the change's devices has them, as any device has, and the id for one who is on none."""
         people = self._forecast.people
-        here = self._forecast.find(change.about) or (elsewhere if elsewhere in people else None)
+        here = self._forecast.find(change.about) or (meant.id if meant and meant.id in people else None)
+        if known and (known.id in people or known.id in self._removed):  # here, that id is not of this name
+            known = None
         if isinstance(change, Restore) and change.person.id in self._removed:
             raise RemovedError
         if isinstance(change, Enroll) and not change.person:
-            borrowed = None if here or elsewhere in self._removed else elsewhere
-            return replace(change, person=here or borrowed or fresh, borrowed=bool(borrowed))
+            return replace(change, person=here or (known.id if known else fresh), borrowed=bool(known and not here))
         if isinstance(change, ChangeTo):
             if here:
                 return replace(change, who=here, called=people[here].name)
             if not change.denies:  # a denial goes all the same: the device may have enrolled them since it was heard
                 raise change.missing(is_id(change.who) and change.seen is not None)
-            return replace(change, who=elsewhere or change.who, called=name or change.who)
+            return replace(change, who=known.id if known else change.who, called=known.name if known else change.who)
         return change
 
     def add(self, version: int, change: Change) -> Posted:

@@ -83,7 +83,7 @@ def result_of(roster: Roster, posted: Posted, others: Iterable[Roster] = ()) -> 
         return RemovedError() if receipt.kind == "removed" else ConflictError(reason)
     if change.denies and change.about not in roster.people:
         return RefusedError(reason + _other_spellings(change.called, roster, others))
-    return RefusedError(reason)
+    return RefusedError(reason, receipt.code)
 
 
 def _reply_from(roster: Roster, person: str, change: Change) -> Changed:

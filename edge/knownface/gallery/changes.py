@@ -121,10 +121,14 @@ def restore(gallery: Gallery, store: Store, signature: str, copy: Person, overwr
 
 def _check_whose(gallery: Gallery, profile: Profile, new: Floats, person: Person | None) -> None:
     if other := likeness.duplicate_of(new, gallery.people, profile, person):
-        raise RefusedError(f"this face is already enrolled as {other.name!r}; use that name, or --force for a twin")
+        raise RefusedError(
+            f"this face is already enrolled as {other.name!r}; use that name, or --force for a twin",
+            f"duplicate {other.id}",
+        )
     if person and not likeness.could_be(new, person, profile):
         raise RefusedError(
-            f"this does not look like the {person.name!r} who is enrolled; use another name, or --force if it is them"
+            f"this does not look like the {person.name!r} who is enrolled; use another name, or --force if it is them",
+            "unlike",
         )
 
 

@@ -139,6 +139,14 @@ class Receipt(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, 
     person: str = ""
     refusal: str = ""
     kind: Literal["", "conflict", "removed"] = ""  # of the refusal
+    code: str = ""
+
+
+class Withdrawal(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """When one author took access from one subject, by the versions of their changes."""
+
+    last: int = 0
+    earlier: int = 0  # the last one before the changes that were made together with that
 
 
 class Ledger(msgspec.Struct):
@@ -147,7 +155,7 @@ class Ledger(msgspec.Struct):
     lineage: str = ""  # random, and the same in every edition of one gallery
     edition: int = 0
     reached: dict[str, int] = {}  # by author: the version of their last change
-    withdrawals: dict[str, dict[str, int]] = {}  # by subject, then author: the version that last took access from it
+    withdrawals: dict[str, dict[str, Withdrawal]] = {}  # by subject, then author
     denied: set[str] = set()  # the subjects that have been given nothing since they lost everything
     receipts: dict[str, dict[int, Receipt]] = {}  # by author, then version, until the author has seen them
     format_1: dict[str, int] = {}  # like `reached`, for records of format 1, by "author/person"

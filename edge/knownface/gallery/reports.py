@@ -1,6 +1,6 @@
 """What a gallery says about its people."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -14,6 +14,8 @@ from knownface.recognition.region import anchors_of, strays
 FEW_SAMPLES = 5
 _COMMON = 0.30  # the crowding of nine in ten children under eight, and of one adult in a hundred
 TOO_COMMON = "too common a face to tell apart well, as small children's are; expect misses, and add more looks"
+
+Concern = Literal["weak", "common", "alike", "strays"]
 
 
 class PersonSummary(msgspec.Struct):
@@ -34,6 +36,7 @@ class PersonSummary(msgspec.Struct):
     group: str | None
     login_held: bool
     warnings: list[str]
+    concerns: list[Concern]  # the kind of each warning
 
 
 class SampleDetails(msgspec.Struct, omit_defaults=True):
@@ -65,16 +68,16 @@ def people(gallery: Gallery, profile: Profile) -> list[PersonSummary]:
     rows = []
     for person, threshold in zip(gallery.people, trained(gallery, profile).thresholds, strict=True):
         neighbour = None if threshold.neighbour is None else gallery.people[threshold.neighbour].name
-        warnings = []
+        warnings: dict[Concern, str] = {}
         if len(person.samples) < FEW_SAMPLES:
-            warnings.append("weak: few samples; add a clip, or more photos")
+            warnings["weak"] = "weak: few samples; add a clip, or more photos"
         elif threshold.xi < profile.limits.drift / 5:
-            warnings.append("weak: the samples are all alike; add a look with the head turning")
+            warnings["weak"] = "weak: the samples are all alike; add a look with the head turning"
         if _is_common(threshold.crowding):
-            warnings.append(TOO_COMMON)
+            warnings["common"] = TOO_COMMON
         alike = min(profile.limits.alike, threshold.radius + 2 * profile.limits.margin)
         if threshold.gap is not None and threshold.gap < alike:
-            warnings.append(f"looks like {neighbour}; enroll both in good light")
+            warnings["alike"] = f"looks like {neighbour}; enroll both in good light"
         rows.append(
             PersonSummary(
                 name=person.name,
@@ -93,7 +96,8 @@ def people(gallery: Gallery, profile: Profile) -> list[PersonSummary]:
                 rule=person.door,
                 group=person.group,
                 login_held=person.login_held,
-                warnings=warnings,
+                warnings=list(warnings.values()),
+                concerns=list(warnings),
             )
         )
     return sorted(rows, key=lambda row: row.name.casefold())
@@ -106,11 +110,12 @@ def details(gallery: Gallery, profile: Profile, person: Person, with_templates: 
     samples += [SampleDetails(look.id, when(look.added_at), look.origin, True, False) for look in person.learned]
     if odd:
         row.warnings.append("some samples do not belong with the rest; remove them if they are someone else's")
+        row.concerns.append("strays")
     if with_templates:
         templates = unpack(person.templates + b"".join(look.templates for look in person.learned), profile.size)
         for sample, template in zip(samples, templates.tolist(), strict=True):
             sample.template = [round(value, 5) for value in template]
-        row.nearest, row.warnings = None, []  # those are about other people
+        row.nearest, row.warnings, row.concerns = None, [], []  # those are about other people
     corrections = [
         CorrectionDetails(c.id, when(c.added_at), c.origin, len(unpack(c.templates, profile.size)), c.forced)
         for c in person.corrections

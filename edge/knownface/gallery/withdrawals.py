@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from knownface.base.errors import RefusedError
 from knownface.gallery import names
-from knownface.gallery.records import Ledger
+from knownface.gallery.records import Ledger, Withdrawal
 
 DEVICE = "device"  # the author of what is done at the device, or by a live command
 HERE = ""  # in a `Seen`, the device that the change is applied on
@@ -50,13 +50,17 @@ class Author:
     def withdraw(self, ledger: Ledger, *subjects: str) -> None:
         ledger.reached[self.key] = max(self.version, ledger.reached.get(self.key, 0))
         for subject in subjects:  # moved to the end, so that the oldest come first
-            ledger.withdrawals[subject] = ledger.withdrawals.pop(subject, {}) | {self.key: self.version}
+            by_author = ledger.withdrawals[subject] = ledger.withdrawals.pop(subject, {})
+            by_author[self.key] = Withdrawal(
+                self.version, self._to_know(self.key, by_author.get(self.key, Withdrawal()))
+            )
         while len(ledger.withdrawals) > MAX_SUBJECTS:
             oldest = next(subject for subject in ledger.withdrawals if subject != _EVERYONE)
             ledger.denied.discard(oldest)
             everyone = ledger.withdrawals.setdefault(_EVERYONE, {})
-            for author, version in ledger.withdrawals.pop(oldest).items():
-                everyone[author] = max(version, everyone.get(author, 0))
+            for author, dropped in ledger.withdrawals.pop(oldest).items():
+                last = max(dropped.last, everyone.get(author, dropped).last)
+                everyone[author] = Withdrawal(last, last)
 
     def deny(self, ledger: Ledger, person: str, name: str) -> None:
         subjects = [named(name), *filter(is_id, [person])]
@@ -65,9 +69,9 @@ class Author:
 
     def has_seen(self, ledger: Ledger, *subjects: str) -> bool:
         return all(
-            version <= (self.seen or {}).get(author, 0) or (author == self.key and version >= self.first)
+            self._to_know(author, withdrawal) <= (self.seen or {}).get(author, 0)
             for subject in (*subjects, _EVERYONE)
-            for author, version in ledger.withdrawals.get(subject, {}).items()
+            for author, withdrawal in ledger.withdrawals.get(subject, {}).items()
         )
 
     def may_grant(self, ledger: Ledger, *subjects: str) -> None:
@@ -88,3 +92,7 @@ class Author:
                 f"not applied, as {name!r} was removed by a change that this one had not seen; "
                 "enroll them again if they are to come back"
             )
+
+    def _to_know(self, author: str, withdrawal: Withdrawal) -> int:
+        """The version that must have been seen. Changes that are made together know of one another."""
+        return withdrawal.earlier if author == self.key and withdrawal.last >= self.first else withdrawal.last

@@ -77,7 +77,7 @@ class Commands:
             reply = self._serve(request, caller, progress)
             self._finish(sender, Answer(id, self.stamp(), next(numbers), reply=msgspec.to_builtins(reply)))
         except KnownfaceError as error:
-            self._finish(sender, Answer(id, self.stamp(), next(numbers), error=str(error)))
+            self._finish(sender, Answer(id, self.stamp(), next(numbers), error=str(error), code=error.code))
         finally:
             with self._lock:
                 del self._wanted[sender, id]

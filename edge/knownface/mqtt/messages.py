@@ -48,6 +48,7 @@ class Answer(Message, frozen=True):
     progress: dict[str, Any] | None = None
     reply: dict[str, Any] | None = None
     error: str | None = None
+    code: str = ""  # of the error
     stale: bool = False  # nothing was done: the stamp was old, or from another run
 
 

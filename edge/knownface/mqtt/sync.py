@@ -135,4 +135,4 @@ def _receipt(result: Changed | RefusedError) -> Receipt:
         return Receipt(result.person)
     if isinstance(result, ConflictError):
         return Receipt("", cause_of(result), "conflict")
-    return Receipt("", cause_of(result), "removed" if isinstance(result, RemovedError) else "")
+    return Receipt("", cause_of(result), "removed" if isinstance(result, RemovedError) else "", result.code)

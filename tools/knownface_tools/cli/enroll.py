@@ -14,7 +14,6 @@ from tqdm import tqdm
 from knownface.base.errors import FootageError, RefusedError
 from knownface.base.home import Home, home_folder
 from knownface.base.settings import CameraSettings, Settings
-from knownface.capture.footage import visible
 from knownface.capture.source import open_source
 from knownface.client.targets import Local, Outcome, Target
 from knownface.commands.enroll import Enroll, EnrollAtCamera
@@ -28,18 +27,27 @@ from knownface.recognition.presets import profile_for
 from knownface.vision.models import FaceModels, open_models
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH
+from knownface_tools.importing.photos import PhotoFolder
 
 
 @click.command()
 @click.argument("name", required=False)
 @click.argument("paths", nargs=-1, type=PATH)
-@click.option("--folder", type=PATH, metavar="DIR", help="Enroll everyone in a folder that has a subfolder for each.")
+@click.option(
+    "--folder",
+    type=PATH,
+    metavar="DIR",
+    help="Enroll everyone in a folder of 'Full Name.jpg', or of a subfolder for each.",
+)
 @click.option("--source", help="The camera to use on this computer, if not the usual one.")
 @click.option("--at-device", is_flag=True, help="With --device: use the device's camera, not this computer's.")
 @click.option(
     "--replace", is_flag=True, help="Drop the person's earlier samples and learned looks instead of adding to them."
 )
 @click.option("--force", is_flag=True, help="Accept a face that is like someone else's, or unlike this person's.")
+@click.option(
+    "--dry-run", "--plan", is_flag=True, help="With --folder: show who would be enrolled, and change nothing."
+)
 def enroll(
     name: str | None,
     paths: tuple[Path, ...],
@@ -48,10 +56,13 @@ def enroll(
     at_device: bool,
     replace: bool,
     force: bool,
+    dry_run: bool,
 ) -> None:
     """Learn NAME from clips, photos or folders; with no path, from the camera. Enroll again to add a look."""
     if (name is None) == (folder is None):
         raise click.UsageError("give either a NAME or --folder DIR")
+    if dry_run and not folder:
+        raise click.UsageError("--dry-run goes with --folder")
     if bool(paths or folder) + bool(source) + at_device > 1:
         raise click.UsageError("give only one of: paths, --source, --at-device")
     target = output.target()
@@ -71,6 +82,10 @@ def enroll(
         looks = [(name, looks_from(paths, models, settings))]
     else:
         looks = [(name, _at_camera(_own_camera(source), models, settings))]
+    if dry_run:
+        for name, own in looks:
+            click.echo(f"{name}: would be enrolled with {_samples(len(own.origins))}")
+        return
     _enroll_all(target, [Enroll(name, own, replace, force) for name, own in looks], many=bool(folder))
 
 
@@ -103,18 +118,15 @@ def _print_notes(notes: list[str]) -> None:
 
 
 def _folder_of_people(folder: Path, models: FaceModels, settings: Settings) -> list[tuple[str, FaceSamples]]:
-    entries = visible(folder)
-    if not any(entry.is_dir() for entry in entries):
-        raise FootageError(f"{folder} has no subfolders; make one for each person, or use: knownface enroll NAME DIR")
+    people, others = PhotoFolder(folder).everyone()
+    for entry in others:
+        output.note(f"skipped {entry}: not in a person's folder, nor in a folder of named photos")
     looks = []
-    for entry in tqdm(entries, unit="person", disable=None, leave=False, delay=1):
-        if not entry.is_dir():
-            output.note(f"skipped {entry}: not in a person's folder")
-            continue
+    for name, paths in tqdm(people, unit="person", disable=None, leave=False, delay=1):
         try:
-            looks.append((names.clean(entry.name), looks_from([entry], models, settings)))
+            looks.append((names.clean(name), looks_from(paths, models, settings)))
         except (FootageError, RefusedError) as error:
-            output.fail(f"{entry.name!r}: {error}")
+            output.fail(f"{name!r}: {error}")
     return looks
 
 

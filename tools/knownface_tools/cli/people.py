@@ -7,10 +7,11 @@ import click
 from knownface.commands.people import ListPeople, Refute, Remove, RemoveSample, Rename, Show, UndoCorrection
 from knownface_tools.cli import output
 from knownface_tools.cli.consent import confirm, yes_option
+from knownface_tools.cli.importing import import_people
 from knownface_tools.cli.output import PATH, json_option
 
 
-@click.group()
+@click.group(commands=[import_people])
 def people() -> None:
     """The people in the gallery."""
 
