@@ -13,7 +13,6 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -38,6 +37,8 @@ class Club:
         self.rows: list[dict[str, object]] = []
         self._room = write_clip(folder / "room.mp4", empty_frames(1))
         self._running = {door: stack.enter_context(ExitStack()) for door in ("front", "back")}
+        self._pids: dict[str, int] = {}
+        self._marked: dict[str, float] = {}
         self._full_log = _fill_log(folder)
 
     def install(self, door: str) -> None:
@@ -51,34 +52,39 @@ class Club:
         self.command(f"Pair {door}", "pair", code, "--broker", self.broker.url("companion"))
 
     def start(self, door: str) -> None:
-        self._running[door].enter_context(Cli(self.folder / door).daemon("--source", self._room, "--loop"))
+        daemon = Cli(self.folder / door).daemon("--source", self._room, "--loop")
+        self._pids[door] = self._running[door].enter_context(daemon).pid
 
     def stop(self, door: str) -> None:
         self._running[door].close()
+        del self._pids[door]
 
     def allowed(self, door: str) -> dict[str, str]:
         people = Store(Home.open(self.folder / door)).read().people
         return {person.id: f"{person.name} {person.door.describe()}" for person in people if person.door}
 
-    def time(self, step: str, action: Callable[[], object]) -> None:
-        """CPU time is the commands' own, and leaves the doors' out."""
-        began, cpu_s = time.monotonic(), _commands_cpu_s()
-        action()
-        self.note(step, time.monotonic() - began, _commands_cpu_s() - cpu_s)
-
-    def note(self, step: str, wall_s: float, cpu_s: float | None = None) -> None:
-        self.rows.append({"step": step, "wall_s": wall_s, "cpu_s": cpu_s, "load": os.getloadavg()[0]})
+    def mark(self, step: str | None = None, running: int | None = None) -> None:
+        """Note what was spent since the last mark. `running` is a command that has not ended."""
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        laptop_s = usage.ru_utime + usage.ru_stime + (_cpu_s(running) if running else 0)
+        now = {"wall_s": time.monotonic(), "laptop_cpu_s": laptop_s}
+        now |= {f"{door}_cpu_s": _cpu_s(pid) for door, pid in self._pids.items()}
+        if step:
+            spent = {key: value - self._marked[key] for key, value in now.items()}
+            self.rows.append({"step": step, "load": os.getloadavg()[0]} | spent)
+        self._marked = now
 
     def command(self, step: str, *arguments: object, status: int = 0) -> str:
-        results = []
-        self.time(step, lambda: results.append(self.laptop.run(*arguments)))
-        assert results[0].returncode == status, results[0].stderr
-        return str(results[0].stdout)
+        self.mark()
+        result = self.laptop.run(*arguments)
+        self.mark(step)
+        assert result.returncode == status, result.stderr
+        return str(result.stdout)
 
 
-def _commands_cpu_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def _cpu_s(pid: int) -> float:
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def _fill_log(folder: Path) -> Path:
@@ -101,12 +107,13 @@ def _write_sheet(folder: Path, faces: Path, people: int) -> Path:
 
 def _import(club: Club, sheet: Path) -> None:
     arguments = [*_ALL, "people", "import", sheet, "--photos", club.folder / "photos", "--allow"]
-    environment, began = os.environ | {"KNOWNFACE_HOME": str(club.laptop.home)}, time.monotonic()
+    club.mark()
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    with subprocess.Popen([BIN / "knownface", *arguments], env=environment, text=True, **pipes) as process:
-        encoded = max(time.monotonic() for line in process.stderr if "'No Photo'" in line)
-    club.note("Import, one door off: start and encode", encoded - began)
-    club.note("Import, one door off: the rest", time.monotonic() - encoded)
+    with subprocess.Popen([BIN / "knownface", *arguments], env=club.laptop.environment(), text=True, **pipes) as process:
+        for line in process.stderr:
+            if "'No Photo'" in line:
+                club.mark("Import, one door off: start and encode", process.pid)
+    club.mark("Import, one door off: the rest")
     # A few of the photos are unusable, or show one person twice.
     enrolled = {"name", *(row.partition(" Mon")[0] for row in club.allowed("front").values())}
     sheet.write_text("\n".join(line for line in sheet.read_text().splitlines() if line.split(",")[0] in enrolled))
@@ -121,9 +128,11 @@ def run(folder: Path, faces: Path, people: int) -> None:
             club.install(door)
         club.stop("back")
         _import(club, _write_sheet(folder, faces, people))
-        club.start("back")
         roster = club.allowed("front")
-        club.time("The door that was off catches up", lambda: until(lambda: club.allowed("back") == roster, 120))
+        club.start("back")
+        club.mark()
+        until(lambda: time.sleep(0.1) or club.allowed("back") == roster, 120)
+        club.mark("The door that was off catches up")
         leaver = next(iter(roster))
         club.command("End one membership", *_ALL, "door", "allow", leaver, "--until", "yesterday")
         assert club.command("Check it", *_ALL, "door", "check", leaver, status=1).count("access has ended") == 2
@@ -138,7 +147,7 @@ def run(folder: Path, faces: Path, people: int) -> None:
         year = club.command("Export a year's openings", "--device", "front", "log", "--outcome", "opened", "--csv")
         assert year.count("\n") == KEPT + 1
     print(f"{len(roster)} of {people} people enrolled; a log of {(folder / 'audit.db').stat().st_size >> 20} MiB")
-    print_table(club.rows, ("step", "wall_s", "cpu_s", "load"))
+    print_table(club.rows, ("step", "wall_s", "laptop_cpu_s", "front_cpu_s", "back_cpu_s", "load"))
 
 
 if __name__ == "__main__":
