@@ -60,7 +60,12 @@ def shared(one: Hours, other: Hours) -> Hours:
     for hours in (one, other):
         if week_of(hours) == both:
             return hours
-    minutes, days = f"{both:0{_WEEK_MIN}b}"[::-1], defaultdict[tuple[int, int], list[Day]](list)
+    return hours_of(both)
+
+
+def hours_of(week: int) -> Hours:
+    """From the bits that `week_of` gives."""
+    minutes, days = f"{week:0{_WEEK_MIN}b}"[::-1], defaultdict[tuple[int, int], list[Day]](list)
     for n, day in enumerate(DAYS):
         for run in re.finditer("1+", minutes[n * DAY_MIN :][:DAY_MIN]):
             days[run.span()].append(day)

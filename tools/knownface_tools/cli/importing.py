@@ -10,16 +10,13 @@ from msgspec.structs import replace
 
 from knownface.base.errors import FootageError, RefusedError
 from knownface.client.targets import Outcome, Target, WaitingError
-from knownface.commands.access import Allow, SetGroupRule
 from knownface.commands.enroll import Enroll
 from knownface.commands.request import Change, Changed
 from knownface.door.dates import Order
-from knownface.door.rules import RuleChange
-from knownface.gallery import names
 from knownface.gallery.withdrawals import Seen
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH
-from knownface_tools.importing.plan import Planner, Step
+from knownface_tools.importing.plan import Planner, Step, groups_for
 from knownface_tools.importing.sheet import Row, Sheet, read_sheet
 
 if TYPE_CHECKING:
@@ -107,8 +104,7 @@ def _carry_out(jobs: list[_Job], target: Target, seen: Seen, sheet: Sheet) -> in
     if not jobs:
         return 0
     changes = [change for job in jobs for change in job.changes]
-    groups = {names.key(c.group): c.group for c in changes if isinstance(c, Allow) and isinstance(c.group, str)}
-    founding = [SetGroupRule(group, RuleChange()) for group in groups.values()]
+    founding = groups_for(changes)
     # A group that cannot be made fails the rows that name it.
     outcomes = iter(target.change([replace(change, seen=seen) for change in (*founding, *changes)])[len(founding) :])
     waiting, done = Counter[tuple[str, str]](), 0

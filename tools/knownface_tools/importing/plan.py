@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from msgspec import UNSET
 
-from knownface.commands.access import Allow, SetGroup
+from knownface.commands.access import Allow, SetGroup, SetGroupRule
 from knownface.commands.request import Change
+from knownface.door.rules import RuleChange
 from knownface.gallery import names
 from knownface.gallery.records import Listed
 from knownface_tools.importing.sheet import Row
@@ -32,6 +33,12 @@ class Step:
     def describe(self) -> str:
         parts = ["be enrolled"] * self.enrolls + [f"join {self.group}"] * bool(self.group)
         return "; ".join(parts + [f"be allowed {rule}" for rule in self.rules])
+
+
+def groups_for(changes: Iterable[Change]) -> list[Change]:
+    """What must go first, so that each group that these changes name is there."""
+    groups = {names.key(c.group): c.group for c in changes if isinstance(c, Allow) and isinstance(c.group, str)}
+    return [SetGroupRule(group, RuleChange()) for group in groups.values()]
 
 
 class Planner:
