@@ -108,16 +108,18 @@ def _write_sheet(folder: Path, faces: Path, people: int) -> Path:
 def _import(club: Club, sheet: Path) -> None:
     arguments = [*_ALL, "people", "import", sheet, "--photos", club.folder / "photos", "--allow"]
     club.mark()
-    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    with subprocess.Popen([BIN / "knownface", *arguments], env=club.laptop.environment(), text=True, **pipes) as process:
+    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "env": club.laptop.environment()}
+    with subprocess.Popen([BIN / "knownface", *arguments], text=True, **options) as process:
         for line in process.stderr:
             if "'No Photo'" in line:
                 club.mark("Import, one door off: start and encode", process.pid)
     club.mark("Import, one door off: the rest")
+    until(lambda: not club.laptop.json("--device", "front", "devices")[0]["behind"], 120)
     # A few of the photos are unusable, or show one person twice.
     enrolled = {"name", *(row.partition(" Mon")[0] for row in club.allowed("front").values())}
     sheet.write_text("\n".join(line for line in sheet.read_text().splitlines() if line.split(",")[0] in enrolled))
-    assert club.command("Import again", *arguments, status=1).startswith("0 changed")
+    again = club.command("Import again", *arguments, status=1)  # the first still waits for the door that is off
+    assert again.startswith("0 changed"), again
 
 
 def run(folder: Path, faces: Path, people: int) -> None:
