@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +44,7 @@ class View:
     file: str
     t: float | None
     turned: str | None  # what was wrong with the picture's way up
+    where: str | None = None  # among the other faces of a photo
 
 
 class Collector:
@@ -56,6 +57,7 @@ class Collector:
         self._filmed: set[str] = set()
         self.views: list[View] = []
         self.skipped: Counter[tuple[str, str]] = Counter()  # by file and reason
+        self.chosen: dict[str, str] = {}  # by photo: which of its faces `finish` took
 
     def add(self, picture: Picture | Image, file: str, t: float | None = None, near: bool = False) -> View | str:
         """Gives the largest face's view, or why there is none. With `near`, a passer-by's does not count."""
@@ -72,6 +74,8 @@ class Collector:
         for sighting in found:
             prominence = (sighting.placed.width / found[0].placed.width) ** 2
             outcomes.append(self._view(picture, sighting, prominence, file, t))
+            if t is None and len(found) > 1 and isinstance(outcomes[-1], View):
+                outcomes[-1] = replace(outcomes[-1], where=_where(sighting, found))
             self._unjudged += prominence * (len(found) > 1 and isinstance(outcomes[-1], str))
         # While the main face is unusable, a bystander's must not stand in for it.
         if not outcomes or isinstance(outcomes[0], str):
@@ -120,13 +124,15 @@ class Collector:
             raise FootageError(f"{paths[0]}: the folder is empty; put clips or photos in it")
 
     def notes(self) -> list[str]:
-        """What was skipped, and why; and what had to be turned."""
+        """What had to be turned or chosen; and what was skipped, and why."""
         turned = {view.file: view.turned for view in self.views}
-        return [
+        notes = [
             f"{file}: {fault}" if file == CAMERA else f"turned {file} upright"
             for file, fault in turned.items()
             if fault
-        ] + [
+        ]
+        notes += [f"used the face {where} in {file}" for file, where in self.chosen.items()]
+        return notes + [
             f"skipped {_part(count) if file in self._filmed else ''}{file}: {reason}"
             for (file, reason), count in self.skipped.items()
         ]
@@ -138,6 +144,7 @@ class Collector:
             more = ", nor in the other files" if any(other != file for (other, _), _ in others) else ""
             raise RefusedError(f"no usable face in {file} ({reason}){more}; use a clear, close view from the front")
         views = self._subject()
+        self.chosen = {view.file: view.where for view in views if view.where}
         templates = np.array([view.template for view in views])
         kept = thin(self._profile.features(templates), MAX_LOOKS)
         return FaceSamples(self._profile.signature, pack(templates[kept]), [_origin(views[n]) for n in kept])
@@ -158,13 +165,21 @@ class Collector:
         ):
             raise RefusedError(
                 "the footage shows more than one person, and it is not clear which is meant; "
-                "use footage of that person alone"
+                "use footage of that person alone",
+                "many_people",
             )
         return list(own.values())
 
     def _people(self) -> Ints:
         points = self._profile.features(np.array([view.template for view in self.views]))
         return people_among(self._profile, points, photos=not self._filmed)
+
+
+def _where(sighting: Sighting, found: list[Sighting]) -> str:
+    to_the_left = sum(other.placed.centre.real < sighting.placed.centre.real for other in found)
+    return {0: "on the left", len(found) - 1: "on the right"}.get(
+        to_the_left, f"at place {to_the_left + 1} from the left"
+    )
 
 
 def _part(frames: int) -> str:

@@ -62,8 +62,7 @@ class Guide:
         if isinstance(view, View):
             self._count(view)
             self._waited_s[self._wanted() or "front"] += min(t - self._last_at, 0.5)
-            covered = all(self._seen[pose] >= _VIEWS_A_POSE for pose in ("front", "left", "right"))
-            self._hint = _POSES.get(self._wanted() or "", "Done" if covered else _UNFINISHED)
+            self._hint = _POSES.get(self._wanted() or "", "Done" if self._covered else _UNFINISHED)
         else:
             self._hint = _HINTS[view]
         if view in (NO_FACE, quality.UNCLEAR) and cv2.mean(picture.frame)[1] < _DARK:
@@ -73,7 +72,12 @@ class Guide:
 
     def progress(self) -> dict[str, Any]:
         shares = {pose: min(1.0, self._seen[pose] / _VIEWS_A_POSE) for pose in _POSES}
-        return {"hint": self._hint, "poses": shares, "done": self.done}
+        advice = _UNFINISHED if self.done and not self._covered else None
+        return {"hint": self._hint, "poses": shares, "done": self.done, "advice": advice}
+
+    @property
+    def _covered(self) -> bool:
+        return all(self._seen[pose] >= _VIEWS_A_POSE for pose in ("front", "left", "right"))
 
     def _wanted(self) -> str | None:
         return next((p for p in _POSES if self._seen[p] < _VIEWS_A_POSE and self._waited_s[p] < _POSE_S), None)

@@ -46,10 +46,10 @@ class Sweep:
         """Mark the tiles in which something other than these faces has changed."""
         cells = scene.thumbnails[self._cell_px]
         self._noticed = cells.copy() if self._noticed is None else self._noticed
-        change = cv2.bitwise_and(cv2.absdiff(cells, self._noticed), self._unmasked)
-        changed = cv2.threshold(change, CHANGED, 255, cv2.THRESH_BINARY)[1]
-        if cv2.countNonZero(changed):
+        if cv2.norm(cells, self._noticed, cv2.NORM_INF) > CHANGED:
+            changed = cv2.threshold(cv2.absdiff(cells, self._noticed), CHANGED, 255, cv2.THRESH_BINARY)[1]
             cv2.copyTo(cells, changed, self._noticed)
+            changed = cv2.bitwise_and(changed, self._unmasked)
             for face in beside:
                 changed[cells_of(face, self._cell_px)] = 0
             self._waiting |= {n for n, own in enumerate(self._cells) if n in self._waiting or changed[own].any()}
@@ -59,6 +59,9 @@ class Sweep:
 
         With `turned`, also those that look for faces on their side or upside down.
         """
+        self.behind = False
+        if not self._waiting:
+            return
         self._budget = min(_SAVED_UP, self._budget + (t - self._budget_at) * _AT_ONCE / self._gap_s)
         self._budget_at = t
         ready = sorted((self._searched_at[n], n) for n in self._waiting if self._is_ready(n, t, turned))

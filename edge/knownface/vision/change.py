@@ -48,6 +48,8 @@ class Scene:
 
     def changed(self, beside: Iterable[Face] = ()) -> bool:
         """Whether anything has changed since the last search of the whole frame, apart from these faces."""
+        if cv2.norm(self._cells, self._searched, cv2.NORM_INF) <= CHANGED:
+            return False
         change = cv2.absdiff(self._cells, self._searched)
         for face in beside:
             change[cells_of(face)] = 0
