@@ -11,16 +11,20 @@ from knownface.base.errors import RefusedError
 from knownface.base.messages import Caller
 from knownface.commands.doorway import ClearWait, OpenDoor
 from knownface.commands.pause import pause_left_s
+from knownface.commands.request import Context
+from knownface.commands.table import carry_out
+from knownface.gallery.store import Store
 
 
 def test_a_door_opens_on_request_only_where_its_own_settings_say_so(cli, doorway):
     with doorway(threaded=True) as door:
         assert "door.remote_open = true" in cli.fails("door", "open")
         assert (door.board.pulses(door.RELAY), door.decisions()) == (0, [])
-    assert cli.json("log", "--outcome", "refused")[0]["detail"].startswith("open")
     for request in (OpenDoor(), ClearWait("Owner")):
         with pytest.raises(RefusedError, match="only an administrator"):
-            request.authorise(Caller("workstation", "a key"))
+            carry_out(request, Context(Store(cli.open()), Caller("workstation", "a key")))
+    refusals = [(entry["detail"].partition(":")[0], entry["by"] == "a key") for entry in cli.json("log")]
+    assert refusals == [("open", False), ("open", True), ("clear", True)]
 
 
 def test_a_remote_opening_is_logged_and_a_copy_of_it_opens_nothing(cli, doorway, mosquitto, tmp_path):

@@ -1,31 +1,27 @@
 """Requests that act at the door now. They are live, so a broker can neither keep nor replay them."""
 
+from typing import Any
+
 from knownface.audit.entries import Entry
-from knownface.base.errors import KnownfaceError, RefusedError
-from knownface.base.messages import Text
-from knownface.commands.handle import LoopState
+from knownface.base.errors import RefusedError
+from knownface.base.messages import Caller, Text
 from knownface.commands.request import Changed, Context, Done, Request
 
 
 class OpenDoor(Request[Done], frozen=True):
     needs_daemon = True
     one_device = "doors are opened one at a time"
+    verb = "open"
+
+    def entry(self, result: Any, person: str | None, caller: Caller) -> Entry:
+        if isinstance(result, Done):
+            return Entry("opened", detail="on request", by=caller.name, reason="remote")
+        return super().entry(result, person, caller)
 
     def run(self, context: Context) -> Done:
-        by = context.caller.name
-
-        def open_door(loop: LoopState) -> None:
-            try:
-                if not context.store.home.settings.door.remote_open:
-                    raise RefusedError(
-                        "this device does not open on request; set door.remote_open = true in its config.toml"
-                    )
-                loop.access.open_door(by)
-            except KnownfaceError as error:
-                loop.audit.record(Entry("refused", detail=f"open: {str(error).partition(';')[0]}", by=by))
-                raise
-
-        context.daemon.send(open_door)
+        if not context.store.home.settings.door.remote_open:
+            raise RefusedError("this device does not open on request; set door.remote_open = true in its config.toml")
+        context.daemon.send(lambda loop: loop.access.open_door())
         return Done()
 
 
@@ -34,13 +30,9 @@ class ClearWait(Request[Changed], frozen=True):
 
     who: Text
     needs_daemon = True
+    verb = "clear"
 
     def run(self, context: Context) -> Changed:
         person = context.store.read().find(self.who)
-
-        def clear(loop: LoopState) -> None:
-            loop.access.forgive(person.id)
-            loop.audit.record(Entry("clear", person.id, by=context.caller.name))
-
-        context.daemon.send(clear)
+        context.daemon.send(lambda loop: loop.access.forgive(person.id))
         return Changed.of(person)

@@ -7,12 +7,13 @@ from datetime import datetime
 
 from knownface.audit.entries import Audit, Entry
 from knownface.base.arrays import Image
+from knownface.base.errors import RefusedError
 from knownface.base.events import Event
 from knownface.base.settings import Settings
 from knownface.capture.picture import Picture
 from knownface.door.clock import trusted_now
 from knownface.door.door import Door
-from knownface.door.pins import Button, Leds, Relay
+from knownface.door.pins import Button, Leds, PinError, Relay
 from knownface.door.reasons import WORDS
 from knownface.door.rules import Rule
 from knownface.door.speaker import Speaker
@@ -95,11 +96,13 @@ class AccessControl:
             self.door.rules = rules
         return self.pipeline.use(recogniser, t)
 
-    def open_door(self, by: str) -> None:
-        """On an administrator's word, with no face. Raises PinError."""
+    def open_door(self) -> None:
+        """On an administrator's word, with no face. Their request does the logging."""
         assert self.door, "the settings allow remote_open only with a relay"
-        self.door.relay.pulse()
-        self._audit(Entry("opened", detail="on request", by=by, reason="remote"))
+        try:
+            self.door.relay.pulse()
+        except PinError as error:
+            raise RefusedError(f"the door did not open: {error}") from None
         self._unannounced.append(Event("opened", 0, reason="remote"))
 
     def forgive(self, person: str) -> None:
