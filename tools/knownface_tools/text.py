@@ -14,4 +14,4 @@ def cell(value: Any) -> str:
 
 def plain(text: str) -> str:
     """Nothing that a terminal would obey."""
-    return "".join(c for c in text if unicodedata.category(c) != "Cc")
+    return text if text.isprintable() else "".join(c for c in text if unicodedata.category(c) != "Cc")

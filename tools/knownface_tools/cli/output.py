@@ -106,8 +106,8 @@ def print_table(table: Sequence[Row], columns: Sequence[str], as_json: bool = Fa
         lines = [[column.replace("_", " ") for column in columns]]
         lines += [[cell(row.get(column)) for column in columns] for row in table]
         widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-        for line in lines:
-            click.echo("  ".join(c + " " * (w - _width(c)) for c, w in zip(line, widths, strict=True)).rstrip())
+        padded = ((c + " " * (w - _width(c)) for c, w in zip(line, widths, strict=True)) for line in lines)
+        click.echo("\n".join("  ".join(line).rstrip() for line in padded))
 
 
 def print_fields(reply: Row) -> None:
@@ -116,4 +116,6 @@ def print_fields(reply: Row) -> None:
 
 
 def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
