@@ -3,6 +3,7 @@
 import getpass
 import os
 import sys
+from functools import partial
 
 import pytest
 
@@ -108,16 +109,24 @@ def test_a_day_at_the_desk(desk, turners, login, logind):
         assert "the desktop's own timer" in logind.notices[-1]
 
 
-def test_returns_with_the_prompts_ignored_lock_nobody_out(desk, turners, login, logind):
+def test_ignoring_the_prompts_never_leads_to_a_wait_and_a_password_takes_it_back(desk, turners, login, logind):
+    logind.properties["LockedHint"] = True
     with desk(turners.photo, speed=20) as daemon:
-        happens = agent_at(daemon, login, logind, lock_after_s=3)
-        for _ in range(4):  # one more than is free
-            assert happens(turners.photo, 2) + happens(None, 6) == ["Lock"]
-            assert happens(turners.photo, 2) == []
-            assert sum(daemon.audit.failures.values()) == 1
-            logind.properties["LockedHint"] = False  # by password
-        assert happens(turners.owner, 2) + happens(None, 6) == ["Lock"]
-        assert happens(turners.owner, 5) == ["Unlock"]
+        ask = partial(try_unlock, TrustedDaemon(login, getpass.getuser()), Desktop(), sound=False)
+        assert all(ask() for _ in range(4))
+        assert sum(daemon.audit.failures.values()) == 2
+        daemon.stage.actor, logind.on_lock_screen = turners.owner, []
+        assert ask()
+        assert (logind.calls, sum("Turn" in text for text in logind.on_lock_screen)) == (["Unlock"], 3)
+
+        logind.properties["LockedHint"], daemon.stage.actor = True, turners.photo
+        happens = agent_at(daemon, login, logind)
+        assert ask()
+        assert happens(None, 0.1) == []
+        assert daemon.audit.failures
+        logind.properties["LockedHint"] = False
+        assert happens(None, 0.1) == []
+        assert not daemon.audit.failures
 
 
 @pytest.mark.parametrize(

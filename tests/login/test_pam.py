@@ -102,7 +102,7 @@ def test_messages_are_made_for_the_screen(desk, pam, turners):
 def test_a_password_takes_failures_back_and_nothing_less_does(desk, pam, turners):
     pam.enable("sudo")
     with desk(turners.photo) as daemon:
-        assert not any(pam.enters(service) for service in ("sudo", "login", "sudo"))
+        assert not any(pam.enters(service) for service in ("login", "sudo", "sudo"))
         assert pam.run("sudo", USER, "acct_mgmt")  # as with NOPASSWD
         assert not pam.enters()
         assert "Too many failed tries" in pam.said
