@@ -47,6 +47,8 @@ class Verify(Request[DaemonEvent], frozen=True):
         daemon = context.daemon
         if not (people := names.matching(daemon.snapshot.people, self.who)):
             raise names.unknown(self.who)
+        if people[0] == self.who and context.store.read().find(self.who).login_held:  # a login asks by id
+            raise RefusedError("this face came from a backup or another device; map it again, or restore with --logins")
         settings = context.store.home.settings
         mode = "challenge" if self.challenge else settings.proof
         if mode == "challenge" and self.display == "none" and not settings.prompts.any:

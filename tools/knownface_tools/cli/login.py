@@ -14,6 +14,7 @@ from knownface.base.errors import RefusedError
 from knownface.base.files import locked
 from knownface.client.fleet import Fleet
 from knownface.client.targets import Local
+from knownface.commands.access import AllowLogin
 from knownface.commands.accounts import LOGIN_FILE, Login
 from knownface.commands.people import Lookup
 from knownface_tools.cli import output
@@ -63,6 +64,7 @@ def map_account(account: str, name: str, etc: Path) -> None:
         person = outcome.result().person
         if isinstance(target, Local):
             mapping.trust_home(settings, target.store.home)
+            target.call(AllowLogin(person))  # in case their face came from a backup
         elif isinstance(target, Fleet) and outcome.device and not others:
             mapping.trust_device(settings, account, outcome.device, target.state)
         else:

@@ -43,7 +43,8 @@ def trust_device(login: Login, account: str, device: str, companion: Companion) 
     _check_same(login, device)
     login.device, login.socket = device, ""
     path = Path(login.pairing_file(account))
-    Record(path, Companion).write(Companion(companion.seed, devices={device: Peer(peer.key, peer.role, peer.route)}))
+    pairing = Companion(companion.seed_for(device), devices={device: Peer(peer.key, peer.role, peer.route)})
+    Record(path, Companion).write(pairing)
     os.chown(path, -1, find_account(account).pw_gid)
     path.chmod(0o640)
 
