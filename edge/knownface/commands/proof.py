@@ -66,8 +66,8 @@ class Verify(Request[DaemonEvent], frozen=True):
             """Stops the prompts if they still run, logs the outcome, and gives the reason for a refusal."""
             loop.access.prover.cancel(wanted)
             refusal = None if wanted.proof else wanted.refusal or "not recognised"
-            outcome = "refused" if refusal else "verified"
-            loop.audit.record(Entry(outcome, wanted.person, refusal or "", context.caller.name))
+            outcome, reason = ("refused", "no_proof") if refusal else ("verified", None)
+            loop.audit.record(Entry(outcome, wanted.person, refusal or "", context.caller.name, reason))
             return refusal
 
         daemon.send(ask)
