@@ -17,8 +17,8 @@ ROOT=$WORK/desktops-$suite
 if [[ ! -e $ROOT.done ]]; then
     fresh_root "desktops-$suite" "$suite"
     add_packages systemd-sysv dbus-user-session libpam-systemd polkitd pkexec sudo login ca-certificates procps \
-        gnome-shell gdm3 gnome-session-xsession plasma-workspace plasma-desktop kwin-wayland powerdevil libgl1-mesa-dri \
-        fonts-dejavu-core fonts-cantarell xvfb xdotool tesseract-ocr python3-venv
+        gnome-shell gdm3 '?name(^gnome-session(-xsession)?$)' plasma-workspace plasma-desktop kwin-wayland \
+        powerdevil libgl1-mesa-dri fonts-dejavu-core fonts-cantarell xvfb xdotool tesseract-ocr python3-venv
     inside python3 -m venv /opt/knownface/venv
     inside /opt/knownface/venv/bin/pip install -q -e '/src[demo]' pytest
     touch "$ROOT.done"

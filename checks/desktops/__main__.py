@@ -24,6 +24,11 @@ from knownface.base.socket_path import SYSTEM_HOME
 RESULTS = Path("/screens")
 _LOCK_SCREEN_ROWS, _GREETER_ROWS = slice(715, 755), slice(510, 545)
 _POLKIT_ROWS = {"gnome": slice(440, 540), "plasma": slice(250, 450)}
+_FAILLOCK = """auth required pam_faillock.so preauth
+auth [success=1 default=bad] pam_unix.so
+auth [default=die] pam_faillock.so authfail
+auth required pam_faillock.so authsucc
+"""
 
 
 def happens(condition, timeout_s):
@@ -102,13 +107,34 @@ def ignore_the_prompts(desk, session, count):
     report("password during a challenge", max(waits) < 1 and happens(lambda: not desk.failures, 5), f"{waits} s")
 
 
-def press_a_key(desk, session):
-    """PAM alone, with no agent."""
-    desk.leave(session)
+def follow_after_a_key(desk, session):
     desk.sit_down()
     time.sleep(1)
     session.press("Up")
-    report("face after a key, with no agent", happens(lambda: not session.locked, 15))
+    pressed_at = time.monotonic()
+    return happens(lambda: not session.locked, 15), f"in {time.monotonic() - pressed_at:.1f} s"
+
+
+def with_a_lockout_module(desk, session):
+    """As on Arch, where three wrong passwords lock the account."""
+    shared = Path("/etc/pam.d/common-auth")
+    stock = shared.read_text()
+    try:
+        shared.write_text(_FAILLOCK)
+        run(f"{BIN}/knownface login enable --again")
+        desk.leave(session)
+        passed, _ = follow_after_a_key(desk, session)
+        time.sleep(3)
+        report("a face counts as no wrong password", passed and " V" not in run(f"faillock --user {USER}"))
+    finally:
+        shared.write_text(stock)
+        run(f"{BIN}/knownface login enable --again")
+
+
+def press_a_key(desk, session):
+    """PAM alone, with no agent."""
+    desk.leave(session)
+    report("face after a key, with no agent", *follow_after_a_key(desk, session))
     time.sleep(1)
     desk.leave(session)
     desk.sit_down(follows=False)
@@ -126,6 +152,7 @@ def press_a_key(desk, session):
         session.press("Up")
         report(f"no face after {lock}", not happens(lambda: desk.given or not session.locked, 4))
         run(f"{unlock} {USER}; loginctl unlock-session {session.id}")
+        until(lambda: not session.locked)
 
 
 def at_a_terminal(desk, command):
@@ -141,7 +168,9 @@ def at_a_terminal(desk, command):
 def at_polkits_dialog(desk, name):
     desk.eyes.place = USER, _POLKIT_ROWS[name]
     desk.sit_down()
-    with subprocess.Popen(as_user("-u asking sh -c 'pkexec true; exit $$?'"), shell=True, stdin=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        as_user("-u asking sh -c 'pkexec true; exit $$?'"), shell=True, stdin=subprocess.DEVNULL
+    ) as process:
         happens(lambda: len(desk.given) > 1, 15)
         time.sleep(0.3)
         cv2.imwrite(RESULTS / f"{name}-polkit.png", screenshot(USER))
@@ -164,6 +193,7 @@ def try_desktop(desk, name, session, arguments):
     ignore_the_prompts(desk, session, arguments.ignored)
     run(as_user("systemctl --user stop knownface-agent"))
     press_a_key(desk, session)
+    with_a_lockout_module(desk, session)
 
 
 def main():

@@ -66,6 +66,7 @@ def test_the_seat(timeline, actions):
 def login(cli, turners, tmp_path, monkeypatch):
     # Whoever runs the tests may have no password. test_pam.py locks an account.
     monkeypatch.setattr("knownface_tools.login.unlock.check_not_locked", lambda _: None)
+    monkeypatch.setattr("knownface_tools.login.unlock._reset_lockout", lambda *_: None)  # it is this computer's own
     (tmp_path / "etc/knownface").mkdir(0o755, parents=True)
     login = Login(str(tmp_path / "etc/knownface/login.toml"))
     login.socket, login.daemon_uid = cli.open().socket, os.getuid()

@@ -42,8 +42,9 @@ class _Gnome:
         self._shown = new
 
     def close(self) -> None:
-        if self._shown:
-            call(self._bus, new_method_call(NOTIFICATIONS, "CloseNotification", "u", (self._shown,)))
+        if self._shown:  # the answer comes only after a redraw, too late to confirm the new prompt by
+            with suppress(OSError):
+                self._bus.send(new_method_call(NOTIFICATIONS, "CloseNotification", "u", (self._shown,)))
 
 
 class _Plasma:
@@ -84,8 +85,7 @@ def lock_screen(awake: bool) -> Iterator[Show]:
         try:
             yield show
         finally:
-            with suppress(UnreachableError):
-                screen.close()
+            screen.close()
 
 
 def _recognise(bus: Any, awake: bool) -> _Gnome | _Plasma:

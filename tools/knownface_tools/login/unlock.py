@@ -6,6 +6,8 @@ The daemon takes one request for proof at a time, so whichever comes second is r
 import logging
 import os
 import pwd
+import shutil
+import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing, suppress
@@ -22,6 +24,7 @@ from knownface_tools.login.trusted_daemon import Show, TrustedDaemon
 log = logging.getLogger(__name__)
 
 _VERIFY_S = 15.0
+_OPENING_S = 5.0
 
 
 def try_unlock(daemon: TrustedDaemon, desktop: Desktop, sound: bool, awake: bool = False) -> bool:
@@ -43,9 +46,19 @@ def try_unlock(daemon: TrustedDaemon, desktop: Desktop, sound: bool, awake: bool
             if desktop.active:
                 log.info("unlocking")
                 desktop.unlock()
+                _reset_lockout(daemon.account, desktop)
     except KnownfaceError as error:
         log.info("not unlocking: %s", error)
     return "left" in prompts or "right" in prompts
+
+
+def _reset_lockout(account: str, desktop: Desktop) -> None:
+    """As a good password would. A lock screen that closes at its password prompt makes PAM count a wrong one."""
+    if faillock := shutil.which("faillock", path="/usr/sbin:/usr/bin"):
+        deadline = time.monotonic() + _OPENING_S
+        while desktop.locked and time.monotonic() < deadline:
+            time.sleep(0.2)
+        subprocess.run([faillock, "--user", account, "--reset"], capture_output=True)
 
 
 def _ways_to_prompt(stack: ExitStack, sound: bool, awake: bool) -> list[Show]:
