@@ -11,7 +11,7 @@ from harness.commands import named
 from harness.crashes import crash_trials
 from knownface.base.errors import StorageError
 from knownface.base.files import Record
-from knownface.client.state import Companion
+from knownface.client.state import companion_file
 from knownface.gallery.records import FORMAT, Gallery
 from knownface_tools.demo import faces
 
@@ -49,9 +49,9 @@ def test_files_of_the_first_release_open_whole(cli, clips):
     assert named(cli.identify(clips.visit[5], clips.visit[30])) == ["Zoë"]
     assert [entry["name"] for entry in cli.json("log")] == ["Zoë"]
     assert [key["role"] for key in cli.json("keys", "list")] == ["admin"]
-    assert Record(cli.home / "companion.bin", Companion).read().devices["released"].pending
+    assert companion_file(cli.home).read().devices["released"].pending
     (cli.home / "gallery.bin").unlink()
-    cli("restore", cli.home / "gallery.backup")
+    cli("restore", cli.home / "gallery.backup", "--door-rules", "--logins", "--yes")
     assert cli.json("people", "list") == [person]
 
 
