@@ -85,7 +85,7 @@ class Recogniser:
         if not self.people:
             return None
         point, margin = self.space.points(probe), self.profile.limits.margin
-        to_people = np.minimum.reduceat(distances(point, self.anchors), self._starts[:-1])
+        to_people = np.sqrt(np.maximum(2 - 2 * np.maximum.reduceat(self.anchors @ point, self._starts[:-1]), 0))
         tag = int(to_people.argmin())
         person, distance = self.people[tag], float(to_people[tag])
         to_people[tag] = 2.0
