@@ -30,13 +30,15 @@ def refute(person: Person, templates: Floats, origin: str, profile: Profile, for
     if distances(points, profile.features(unpack(person.templates, profile.size))).min() < limits.same_visit / 8:
         raise RefusedError(
             f"that face is among the samples of {person.name!r}; if it should not be, find it with "
-            "`knownface people show` and remove it, or enroll them again with --replace"
+            "`knownface people show` and remove it, or enroll them again with --replace",
+            "own_sample",
         )
     own = is_own_face(person, templates, profile)
     if own and not force:
         raise RefusedError(
             f"that face matches the samples of {person.name!r} too well to be someone else's, and would shut them out; "
-            "give footage of the other person, or --force for a twin"
+            "give footage of the other person, or --force for a twin",
+            "own_face",
         )
     if len(person.corrections) >= MAX_CORRECTIONS:
         raise RefusedError(

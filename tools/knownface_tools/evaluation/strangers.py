@@ -20,6 +20,7 @@ from knownface_tools.evaluation.trial import printable, progress
 from knownface_tools.video.replay import Player
 
 _AT_A_TIME = 256  # thinning is cubic
+_FACELESS = "no usable face"
 
 
 def strangers_in(paths: Sequence[Path]) -> list[Path]:
@@ -41,20 +42,27 @@ def probes_of(
         MAX_LOOKS, max(1, (max_bytes // len(strangers) - len(profile.signature) - 400) // (2 * profile.size + 1))
     )
     player = Player(open_models(settings), recogniser_for(Gallery(), profile), settings.camera)
-    found, faceless = [], []
+    found, skipped = [], dict[Path, str]()
     for stranger in progress(strangers, "strangers"):
-        sums = [probe for file in files_in(stranger) for probe in observe(player, file, every_frame=True).probes]
+        sums: list[Floats] = []
+        for file in files_in(stranger):
+            try:
+                sums += observe(player, file, every_frame=True).probes
+            except FootageError as error:
+                skipped[file] = str(error).removeprefix(f"{file}: ")
         if not sums:
-            faceless.append(stranger)
+            skipped.setdefault(stranger, _FACELESS)
             continue
         probes = _thinned(np.array(sums), each, profile)
         probes /= np.linalg.norm(probes[:, profile.features_from :], axis=1, keepdims=True)
         origins = [printable(Path(stranger.name))[-80:], *[""] * (len(probes) - 1)]
         found.append(FaceSamples(profile.signature, pack(probes), origins))
     if not found:
+        if unread := [f"{file}: {why}" for file, why in skipped.items() if why != _FACELESS]:
+            raise FootageError(unread[0])
         raise FootageError("the strangers' footage has no usable face; use clear, close views from the front")
-    for stranger in faceless:
-        note(f"skipped {stranger}: no usable face")
+    for path, why in skipped.items():
+        note(f"skipped {path}: {why}")
     return found
 
 
