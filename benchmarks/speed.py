@@ -39,14 +39,19 @@ from knownface_tools.video.replay import Player
 Row = tuple[str, float, float]  # the work, our figure, and the one to set it against
 
 
-def run_peer(clip: Path, folder: Path) -> dict:
+def peer_command(script: str, folder: Path) -> list[Path]:
+    """Runs a script of this folder with OpenCV 5 and its two models."""
     python = CACHE.parent / "opencv5/bin/python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", "opencv-python-headless>=5"], check=True)
-    np.save(folder / "room.npy", still_room(10))
     models = originals() / YUNET.file, as_floats(originals() / SFACE.file, folder / "sface.onnx")
-    command = [python, Path(__file__).with_name("peer_speed.py"), *models, clip, folder / "room.npy"]
+    return [python, Path(__file__).with_name(script), *models]
+
+
+def run_peer(clip: Path, folder: Path) -> dict:
+    np.save(folder / "room.npy", still_room(10))
+    command = [*peer_command("peer_speed.py", folder), clip, folder / "room.npy"]
     return json.loads(subprocess.check_output(command))
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.commands import named, until
-from harness.proof_trials import Trials, times
+from harness.proof_trials import times
 from harness.scenes import Stage, daemon_on
 from knownface.proof.cooldown import Cooldown
 from knownface.proof.movement import Challenge, Failed, FreeTurn
@@ -16,7 +16,7 @@ seeds = st.integers(0, 2**32 - 1)
 
 
 def view(yaw):
-    return SimpleNamespace(yaw=yaw, fades=lambda first, middle: False)
+    return SimpleNamespace(yaw=yaw, vouched=True, fades=lambda first, middle: False)
 
 
 def attempt(seed, head, lag_s=None):
@@ -57,6 +57,19 @@ def test_the_time_to_answer_runs_from_when_the_prompt_shows_and_is_no_longer(see
 def test_a_turn_before_the_prompt_shows_fails(seed):
     with pytest.raises(Failed, match="before the prompt"):
         attempt(seed, lambda yaw, goal, since: smooth(yaw, goal, since + 0.8), lag_s=0.8)
+
+
+@given(seeds)
+def test_an_opening_turn_is_free_and_leaves_both_others_at_stake(seed):
+    challenge, yaw, cued_at, asked = Challenge(random.Random(seed), opening=True), 0.0, 0.0, []
+    for t in (n / 20 for n in range(400) if not challenge.done):
+        cue = challenge.cue
+        yaw = smooth(yaw, {"left": 0.35, "right": -0.35, "front": 0.0}[cue], t - cued_at)
+        challenge.step(t, view(yaw))
+        if challenge.cue != cue:
+            cued_at, asked = t, [*asked, challenge.at_stake]
+    assert challenge.done
+    assert asked == [False, False, True, True, True, True]
 
 
 def test_nothing_is_at_stake_until_a_request_to_turn_has_shown():
@@ -133,16 +146,10 @@ def test_failures_at_a_screen_share_the_wait_and_are_all_that_a_session_can_take
     assert cooldown.remaining_s("a", 300) == 0
 
 
-@pytest.fixture(scope="module")
-def trials(footage, model_folder):
-    """benchmarks/proof.py runs many more of each."""
-    return Trials(footage, seed=1)
-
-
 def test_real_faces_that_follow_the_prompts_pass(trials):
     passed = times(trials.followers(40))
     assert len(passed) >= 38
-    assert statistics.median(passed) <= 4
+    assert statistics.median(passed) <= 3.7
 
 
 def test_replays_swapped_photos_and_borrowed_turns_do_not(trials):
@@ -153,7 +160,7 @@ def test_replays_swapped_photos_and_borrowed_turns_do_not(trials):
 @pytest.mark.parametrize("mode", ["challenge", "turn"])
 def test_no_hand_held_print_is_verified(trials, mode):
     results = trials.prints(mode, every=4)
-    assert any(result.named for result in results)
+    assert any(result.named_s is not None for result in results)
     assert times(results) == []
 
 

@@ -1,65 +1,81 @@
-"""One track's try at proof: identified strictly, then the movement, then identified strictly again."""
+"""One track's try at proof: identified strictly, then the movement, then identified strictly again.
 
-from dataclasses import dataclass
-from typing import Self
+The movement is followed in every frame. A slow board cannot encode them all, so it encodes what it can as they come,
+and goes back for those on which each turn rests. Nobody is verified before those are vouched for.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from knownface.base.arrays import Image
+from knownface.base.arrays import Floats
 from knownface.proof.movement import Failed, Movement
 from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
 from knownface.recognition.recogniser import Match, Recogniser
+from knownface.tracking.looks import Look
+from knownface.tracking.pipeline import Pipeline
 from knownface.tracking.tracks import Track
-from knownface.vision.dissolve import is_dissolve
-from knownface.vision.windows import Sighting
 
 _GAP_S = 0.4  # out of view for longer than this, and the movement was not one
 _CONFIRM_S = 2.0
+_CONFIRM_ENCODINGS = 6  # whose time a slow board gets on top of that
+_FRESH_S = 1.0  # how long before an attempt the looks that identify may have been taken
+_PACE_KNOWN_S = 0.5
 
 
-def strict_match(track: Track, recogniser: Recogniser, t: float) -> Match | None:
-    """The track's last few encodings, if they fit its person at the stricter radius and with a clear lead."""
-    looks = list(track.evidence.recent)[-ENCODINGS_TO_DECIDE:]
-    if len(looks) < ENCODINGS_TO_DECIDE or track.evidence.vouched_at != t or not track.person:
+def strict_match(track: Track, recogniser: Recogniser, since: float) -> Match | None:
+    """The track's last few encodings, if they are later than `since` and fit its person strictly."""
+    recent = [seen for seen in track.evidence.recent if seen.t > since][-ENCODINGS_TO_DECIDE:]
+    vouched = recent and track.evidence.vouched_at == recent[-1].t
+    return _fit([seen.template for seen in recent], track, recogniser) if vouched else None
+
+
+def _fit(templates: Sequence[Floats], track: Track, recogniser: Recogniser) -> Match | None:
+    if len(templates) < ENCODINGS_TO_DECIDE or not track.person:
         return None
-    probe, potentials = np.sum([look.template for look in looks], axis=0), np.array([x.potentials for x in looks])
-    match = recogniser.match(probe, potentials)
+    match = recogniser.match(np.sum(templates, axis=0), np.array([recogniser.potentials(one) for one in templates]))
     return match if match and match.sure and match.person.id == track.person.id else None
 
 
-@dataclass(frozen=True)
-class Glimpse:
-    seen: Sighting
-
-    @property
-    def yaw(self) -> float:
-        return self.seen.face.yaw
-
-    def fades(self, first: Self, middle: Self) -> bool:
-        start = first.seen  # the window may have moved since
-        return is_dissolve(start.face, start.frame, middle.seen.frame_like(start), self.seen.frame_like(start))
-
-
 class Attempt:
-    def __init__(self, track: Track, movement: Movement) -> None:
+    def __init__(self, track: Track, movement: Movement[Look], t: float) -> None:
         self.track = track
         self.movement = movement
-        self._identified = False
+        self._began_at = t
+        self._identified = self._asked_to_turn = False
         self._moved_at: float | None = None
 
-    def step(self, frame: Image | None, t: float, recogniser: Recogniser) -> Match | None:
+    def step(self, t: float, pipeline: Pipeline) -> Match | None:
         """The match, once proved. Raises Failed."""
-        if t - self.track.seen_at > _GAP_S:
+        track, movement = self.track, self.movement
+        if t - track.seen_at > _GAP_S:
+            self._mind_pace(pipeline)
             raise Failed("your face went out of view")
         if not self._identified:
-            self._identified = strict_match(self.track, recogniser, t) is not None
-        if self._moved_at is not None:
-            if t - self._moved_at > _CONFIRM_S:
-                raise Failed("not recognised clearly enough")
-            after = sum(look.t > self._moved_at for look in self.track.evidence.recent)
-            return strict_match(self.track, recogniser, t) if after >= ENCODINGS_TO_DECIDE else None
+            self._identified = strict_match(track, pipeline.recogniser, self._began_at - _FRESH_S) is not None
         if self._identified:
-            vouched = self.track.evidence.vouched_at == t
-            self.movement.step(t, Glimpse(self.track.sighting) if vouched and frame is not None else None)
-            self._moved_at = t if self.movement.done else None
-        return None
+            look = track.look
+            movement.step(t, look if look and look.t == t else None, pipeline.pace.sparse)
+        turning = movement.cue in ("left", "right")
+        if turning or t - self._began_at > _PACE_KNOWN_S:
+            self._mind_pace(pipeline)
+        self._asked_to_turn |= turning
+        turns = [turn.witnesses() for turn in movement.turns]
+        for look in (look for witnesses in turns for look in witnesses if not look.encoding):
+            pipeline.weigher.ask(track, look)
+        return self._conclude(t, turns, pipeline) if movement.done else None
+
+    def _mind_pace(self, pipeline: Pipeline) -> None:
+        """Only while nothing is at stake. Later, slowing the camera would be a way to try again for free."""
+        if not self._asked_to_turn and (fault := pipeline.too_slow):
+            raise Failed(fault.partition(",")[0], ignored=True)
+
+    def _conclude(self, t: float, turns: list[list[Look]], pipeline: Pipeline) -> Match | None:
+        track, recogniser = self.track, pipeline.recogniser
+        self._moved_at = t if self._moved_at is None else self._moved_at
+        if t - self._moved_at > _CONFIRM_S + _CONFIRM_ENCODINGS * pipeline.queue.cost_s:
+            raise Failed("not recognised clearly enough")
+        if track.evidence.contradicted or not all(turn and all(look.vouched for look in turn) for turn in turns):
+            return None
+        last_turn = [template for look in turns[-1] if (template := look.template) is not None]
+        return _fit(last_turn, track, recogniser) or strict_match(track, recogniser, self._moved_at)

@@ -2,14 +2,14 @@
 
 import math
 import random
-from typing import Literal, Protocol, Self
+from collections.abc import Iterable
+from typing import Generic, Literal, Protocol
+
+from knownface.proof.turn import STILL, TURN, Turn, V
 
 Cue = Literal["front", "left", "right"]
 
-_TURN = 0.2  # about 22 degrees. Tilting or bending a photo gives less
 _FRONT = 0.1
-_STILL = 0.07  # the detector's jitter stays under this
-_LEAP = 0.72  # the share of a turn that one frame may cover; photos swapped on cue cover it all
 _HOLD_S = (0.25, 0.7)
 _REFLEX_S = 0.12  # nobody answers a prompt sooner
 _RESPONSE_S = 2.0
@@ -17,6 +17,7 @@ _SETTLE_S = 3.0
 _DELIVERY_S = 1.5  # how late a prompt may show
 _FIRST_DELIVERY_S = 5.0  # the first may have to wake a display
 _TURNS = 2
+_SPARE_TURNS = 2  # in place of those that the camera missed
 # The frame is not mirrored, so the person's left is the frame's right.
 _SIDES: dict[Cue, int] = {"left": 1, "right": -1}
 
@@ -24,87 +25,83 @@ _SIDES: dict[Cue, int] = {"left": 1, "right": -1}
 class Failed(Exception):
     """Its text is for the person."""
 
-    def __init__(self, reason: str, ignored: bool = False) -> None:
+    def __init__(self, reason: str, ignored: bool = False, excused: bool = False) -> None:
         super().__init__(reason)
         self.ignored = ignored  # they did not move at all, so may not want to
+        self.excused = excused  # the fault is the device's, so it does not count against them
 
 
-class View(Protocol):
-    """One frame of the face."""
-
-    @property
-    def yaw(self) -> float: ...
-
-    def fades(self, first: Self, middle: Self) -> bool:
-        """Whether `middle` is only a mix of `first` and this one."""
-
-
-class Movement(Protocol):
+class Movement(Protocol[V]):
     cue: Cue | None
     at_stake: bool  # a failure from here on counts against the person
-    done: bool
+    turns: list[Turn[V]]  # those that have been made
 
-    def step(self, t: float, view: View | None) -> None:
-        """`view` is None unless this very frame was shown to be the identified face. Raises Failed."""
+    @property
+    def done(self) -> bool: ...
+
+    def step(self, t: float, view: V | None, sparse: bool = False) -> None:
+        """`view` is None if no frame shows the face now. `sparse`: frames come slowly. Raises Failed."""
 
     def confirm(self, cue: str, t: float) -> None:
         """This cue has just reached the person."""
 
 
-class _Sweep:
-    """A movement to one side, which must really pass through the angles on its way."""
-
-    def __init__(self, start: View, origin: float, side: int) -> None:
-        self._origin, self._side = origin, side
-        self._start = start
-        self._way: dict[int, View] = {}  # the latest view at each hundredth of reach
-        self.reach = 0.0
-        self._leap = 0.0
-
-    def follow(self, view: View) -> None:
-        reach = (view.yaw - self._origin) * self._side
-        self._leap, self.reach = max(self._leap, reach - self.reach), reach
-        self._way[round(100 * reach)] = view
-        if abs(reach) < _STILL / 2:
-            self._start = view
-
-    def ends_at(self, view: View) -> bool:
-        if self.reach < _TURN or self._leap > _LEAP * self.reach:
-            return False
-        return not view.fades(self._start, self._way[min(self._way, key=lambda at: abs(at - 50 * self.reach))])
-
-
-class Challenge:
+class Challenge(Generic[V]):
     """Hold still for a random time, then turn to a random side; twice.
 
     With `confirmed`, a cue counts only from `confirm`. The time to answer then starts later but is no longer, and
     nothing is at stake until a request to turn has really reached the person.
+
+    With `opening`, one more turn comes first, at which nothing is at stake. It shows that the person means to answer,
+    and tells nothing of the two that follow.
+
+    `before` has the times and yaws of the frames up to now. Holding still counts from them, so that a slow board
+    identifies the person meanwhile.
     """
 
-    def __init__(self, chance: random.Random, confirmed: bool = False) -> None:
+    def __init__(
+        self,
+        chance: random.Random,
+        confirmed: bool = False,
+        opening: bool = False,
+        before: Iterable[tuple[float, float]] = (),
+    ) -> None:
         self.cue: Cue | None = "front"
-        self.at_stake = self.done = False
+        self.at_stake = False
+        self.turns: list[Turn[V]] = []
         self._chance = chance
         self._confirmed = self._undelivered = confirmed
-        self._turns = 0
+        self._opening = opening
+        self._spare_turns = _SPARE_TURNS
         self._cued_at = math.inf  # until the first step
         self._still_since = self._hold_s = 0.0
         self._still: list[float] = []
         self._centre = 0.0
-        self._sweep: _Sweep | None = None
+        self._turning: Turn[V] | None = None
         self._moved = False
+        for t, yaw in before:
+            self._has_held(t, yaw)
 
-    def step(self, t: float, view: View | None) -> None:
-        if self._sweep and view:
-            self._sweep.follow(view)
+    @property
+    def done(self) -> bool:
+        return len(self.turns) == _TURNS
+
+    def step(self, t: float, view: V | None, sparse: bool = False) -> None:
+        seen = view if view and view.vouched is not False else None
+        if self._turning and seen:
+            self._turning.follow(seen)
+        if self.done:
+            return
         self._cued_at = min(self._cued_at, t)
-        if self._undelivered and t - self._cued_at > (_DELIVERY_S if self._sweep else _FIRST_DELIVERY_S):
+        if self._undelivered and t - self._cued_at > (_DELIVERY_S if self._turning else _FIRST_DELIVERY_S):
             raise Failed("the prompt could not be shown", ignored=True)
-        if self._sweep and self.cue != "front":
-            self._turn(t, view, self._sweep)
+        if self._turning and self.cue != "front":
+            self._turn(t, seen, self._turning)
+            if view and self.cue != "front" and self._turning.was_missed(view, sparse):
+                self._ask_again(t, sparse)
         else:
-            self._hold(t, view)
-        self.at_stake = self.at_stake or (self.cue != "front" and not self._undelivered)
+            self._hold(t, seen)
+        self.at_stake = self.at_stake or not (self._opening or self.cue == "front" or self._undelivered)
 
     def confirm(self, cue: str, t: float) -> None:
         if self._undelivered and cue == self.cue:
@@ -113,62 +110,77 @@ class Challenge:
     def _give(self, cue: Cue, t: float) -> None:
         self.cue, self._cued_at, self._undelivered = cue, t, self._confirmed
 
-    def _hold(self, t: float, view: View | None) -> None:
-        if self.at_stake and t - self._cued_at > _SETTLE_S:
+    def _ask_again(self, t: float, sparse: bool) -> None:
+        """The turn counts for nothing. It was to the right side and in time, so a guess has gained nothing."""
+        if not self._spare_turns:
+            raise Failed("the camera is too slow; turn more slowly" if sparse else "you turned too far", excused=sparse)
+        self._spare_turns -= 1
+        self._give("front", t)
+
+    def _hold(self, t: float, view: V | None) -> None:
+        if self._turning and t - self._cued_at > _SETTLE_S:
             raise Failed("you did not look back at the camera and hold still")
         if view is None:
             return
-        if self._sweep and self._sweep.reach < -_TURN:
+        if self._turning and self._turning.reach < -TURN:
             raise Failed("you turned before the prompt")
-        yaw = view.yaw
-        if self._undelivered or abs(yaw - self._centre) > (_FRONT if self.at_stake else 1.5 * _FRONT):
+        if self._has_held(t, view.yaw):
+            side = self._chance.choice(list(_SIDES))
+            self._centre = sum(self._still) / len(self._still)
+            self._turning = Turn(view, self._centre, _SIDES[side])
             self._still = []
-        elif not self._still or max(*self._still, yaw) - min(*self._still, yaw) > _STILL:
+            self._give(side, t)
+
+    def _has_held(self, t: float, yaw: float) -> bool:
+        if self._undelivered or abs(yaw - self._centre) > (_FRONT if self._turning else 1.5 * _FRONT):
+            self._still = []
+        elif not self._still or max(*self._still, yaw) - min(*self._still, yaw) > STILL:
             self._still, self._still_since, self._hold_s = [yaw], t, self._chance.uniform(*_HOLD_S)
         else:
             self._still.append(yaw)
-            if t - self._still_since >= self._hold_s:
-                side = self._chance.choice(list(_SIDES))
-                self._centre = sum(self._still) / len(self._still)
-                self._sweep = _Sweep(view, self._centre, _SIDES[side])
-                self._still = []
-                self._give(side, t)
+        return bool(self._still) and t - self._still_since >= self._hold_s
 
-    def _turn(self, t: float, view: View | None, sweep: _Sweep) -> None:
+    def _turn(self, t: float, view: V | None, turn: Turn[V]) -> None:
         if t - self._cued_at > _RESPONSE_S:
             raise Failed("no smooth turn in time", ignored=not self._moved)
         if view is None:
             return
-        self._moved = self._moved or abs(sweep.reach) > _FRONT
-        if sweep.reach < -0.75 * _TURN:
+        self._moved = self._moved or abs(turn.reach) > _FRONT
+        if turn.reach < -0.75 * TURN:
             raise Failed("you turned the other way")
-        if sweep.reach > _FRONT and (self._undelivered or t - self._cued_at < _REFLEX_S):
+        if turn.reach > _FRONT and (self._undelivered or t - self._cued_at < _REFLEX_S):
             raise Failed("you turned before the prompt")
-        if sweep.ends_at(view):
-            self._turns += 1
-            self.done = self._turns == _TURNS
+        if turn.is_made():
+            self.turns += [] if self._opening else [turn]
+            self._opening = False
             self._give("front", t)
 
 
-class FreeTurn:
+class FreeTurn(Generic[V]):
     """An unprompted look to both sides. A video of the person passes this."""
 
     def __init__(self) -> None:
         self.cue: Cue | None = None
-        self.at_stake = self.done = False
-        self._sweeps: dict[int, _Sweep] = {}
+        self.at_stake = False
+        self.turns: list[Turn[V]] = []
+        self._begun: dict[int, Turn[V]] = {}
         self._left_to_do = {1, -1}
 
-    def step(self, t: float, view: View | None) -> None:
-        if view is None:
+    @property
+    def done(self) -> bool:
+        return not self._left_to_do
+
+    def step(self, t: float, view: V | None, sparse: bool = False) -> None:
+        if view is None or view.vouched is False:
             return
-        if abs(view.yaw) < _FRONT / 2 or (not self._sweeps and abs(view.yaw) < _FRONT):
-            self._sweeps = {side: _Sweep(view, view.yaw, side) for side in self._left_to_do}
-        for side, sweep in self._sweeps.items():
-            sweep.follow(view)
-            if side in self._left_to_do and view.yaw * side > _TURN and sweep.ends_at(view):
+        for turn in (*self.turns, *self._begun.values()):
+            turn.follow(view)
+        if abs(view.yaw) < _FRONT / 2 or (not self._begun and abs(view.yaw) < _FRONT):
+            self._begun = {side: Turn(view, view.yaw, side) for side in self._left_to_do}
+        for side, turn in list(self._begun.items()):
+            if view.yaw * side > TURN and turn.is_made():
                 self._left_to_do.remove(side)
-        self.done = not self._left_to_do
+                self.turns.append(self._begun.pop(side))
 
     def confirm(self, cue: str, t: float) -> None:
         """It has no cues."""

@@ -5,12 +5,12 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from knownface.base.arrays import Image
 from knownface.base.events import Event
 from knownface.base.settings import ProofMode
 from knownface.proof.attempt import Attempt
 from knownface.proof.cooldown import Cooldown
-from knownface.proof.movement import Challenge, Failed, FreeTurn
+from knownface.proof.movement import Challenge, Failed, FreeTurn, Movement
+from knownface.tracking.looks import Look
 from knownface.tracking.pipeline import Pipeline, match_event
 from knownface.tracking.tracks import Track
 
@@ -86,12 +86,12 @@ class Prover:
                 request.resume_at = -math.inf
                 request.cancelled |= request.at_screen  # it would be charged afresh, after the password
 
-    def step(self, frame: Image | None, t: float) -> list[Event]:
+    def step(self, _frame: object, t: float) -> list[Event]:
         """Call after every step of the pipeline, and also when no frame came."""
         events: list[Event] = []
         alive = {track.id for track in self._pipeline.tracks}
         if self._running:
-            events += self._advance(*self._running, frame, t)
+            events += self._advance(*self._running, t)
         for request in list(self.requests):
             if not (self._running and self._running[0] is request):
                 if request.is_over(t) or (request.track is not None and request.track not in alive):
@@ -123,13 +123,17 @@ class Prover:
             return events
         self._stop()
         confirmed = request.confirms or (self._spoken and not request.nonce)
-        movement = Challenge(self._chance, confirmed) if request.mode == "challenge" else FreeTurn()
-        self._running = request, Attempt(track, movement)
+        # A screen asks whoever sits down, so ignoring it must never lead to a wait.
+        opening = request.at_screen and self._cooldown.is_last_try(request.person)
+        movement: Movement[Look] = (
+            Challenge(self._chance, confirmed, opening, track.yaws) if request.mode == "challenge" else FreeTurn()
+        )
+        self._running = request, Attempt(track, movement, t)
         track.watched, self._began_at = True, t
         self.requests.sort(key=lambda other: other is request)  # to the back of the queue
         return _say(request, track, self.cue, _TEXTS[self.cue]) if self.cue else []
 
-    def _advance(self, request: ProofRequest, attempt: Attempt, frame: Image | None, t: float) -> list[Event]:
+    def _advance(self, request: ProofRequest, attempt: Attempt, t: float) -> list[Event]:
         track, movement = attempt.track, attempt.movement
         cue, at_stake = movement.cue, movement.at_stake
         try:
@@ -139,11 +143,13 @@ class Prover:
                 raise Failed("you moved away", ignored=not at_stake)
             if request.is_over(t) and (request.nonce or not at_stake):
                 raise Failed("out of time" if at_stake else "not recognised clearly enough", ignored=True)
-            match = attempt.step(frame, t, self._pipeline.recogniser)
+            match = attempt.step(t, self._pipeline)
         except Failed as failure:
             self._stop()
             self._rest_until, request.refusal = t + _RETRY_S * at_stake, str(failure)
             events = _say(request, track, "failed", f"Not verified: {failure}") if cue else []
+            if failure.excused and at_stake:
+                self._cooldown.refund(request.person, request.at_screen)
             if failure.ignored:  # asking again would only run up failures for someone who is passing by
                 self._end(request, str(failure))
             return events

@@ -14,6 +14,7 @@ ENCODINGS_TO_DECIDE = 3
 NEAR_MARGINS = 3  # a face this close outside a radius gets longer to fit
 _WINDOW, _WINDOW_S = 5, 3.0
 _RECHECK_S = 0.6  # with _DOUBT_S, this takes a name from a swapped face within a second
+_FAMILIAR_RECHECK_S = 3.0  # for as long as the face looks just as it did
 _DOUBT_S = 0.25
 _UNSEEN_DOUBT_S = 0.9  # after a break, how long a name waits for a view good enough to confirm it
 _CLEAR_STRANGER_S, _NEAR_STRANGER_S = 0.5, 2.0
@@ -43,10 +44,11 @@ class Evidence:
         self.recent: deque[Encoding] = deque(maxlen=_WINDOW)
         self.encodings = 0
         self.vouched_at = -math.inf  # when an encoding last showed that this is still the named face
+        self.last_at = -math.inf  # the frame of the latest encoding
         self._first_at: float | None = None
-        self._last_at = -math.inf
         self._anchor: Floats | None = None  # how the face looked when the gallery last vouched for it
         self._broken_at: float | None = None
+        self._last_break_at = -math.inf
         self._contrary_at: float | None = None
         self._promising = False
         self._poor_tries = 0
@@ -62,12 +64,20 @@ class Evidence:
         """Undecided, though there was enough to go on."""
         return self.verdict is Verdict.UNDECIDED and sum(seen.clear for seen in self.recent) >= ENCODINGS_TO_DECIDE
 
-    def wants_encoding(self, t: float) -> bool:
-        urgent = (self.verdict is Verdict.UNDECIDED and self._poor_tries < _POOR_TRIES) or self.suspended
-        return urgent or t - self._last_at >= _RECHECK_S - 0.01
+    @property
+    def contradicted(self) -> bool:
+        return self._contrary_at is not None
+
+    @property
+    def urgent(self) -> bool:
+        return (self.verdict is Verdict.UNDECIDED and self._poor_tries < _POOR_TRIES) or self.suspended
+
+    def is_stale(self, t: float, familiar: bool = False) -> bool:
+        return t - self.last_at >= (_FAMILIAR_RECHECK_S if familiar else _RECHECK_S) - 0.01
 
     def interrupt(self, t: float) -> None:
         """A gap, jump, crossing or cut: this may be another face now."""
+        self._last_break_at = t
         if self.verdict is not Verdict.UNDECIDED and self._broken_at is None:
             self._broken_at = t
 
@@ -90,7 +100,7 @@ class Evidence:
     def add(self, t: float, template: Floats, recogniser: Recogniser, frontal: bool = True, clear: bool = True) -> None:
         """A view that is not `clear` may name a face, but never makes it a stranger."""
         self.encodings += 1
-        self._last_at = t
+        self.last_at = t
         self._first_at = t if self._first_at is None and clear else self._first_at
         self._poor_tries = 0 if clear else self._poor_tries + 1
         self._remember(t, template, recogniser, clear)
@@ -98,6 +108,17 @@ class Evidence:
             self._recheck(t, template, recogniser, frontal)
         else:
             self._decide(t, 0.0 if self._first_at is None else t - self._first_at, template, recogniser)
+        if t < self._last_break_at:  # a frame from before a break says nothing of the face that is there now
+            self.interrupt(self._last_break_at)
+
+    def vouches(self, template: Floats, recogniser: Recogniser) -> bool:
+        """Whether an earlier frame showed the named face. It adds nothing to the evidence."""
+        if not self.match:
+            return False
+        found = recogniser.identify(template)
+        if found and found.accepted:
+            return found.person.id == self.match.person.id
+        return self._drift(template, recogniser) <= self._allowed(recogniser)[0]
 
     def conclude(self, template: Floats, recogniser: Recogniser, clear: bool) -> None:
         """Decide on a photo, whose one view is all that there will ever be."""
@@ -110,7 +131,7 @@ class Evidence:
         return np.asarray(sum(seen.template for seen in self.recent))
 
     def _remember(self, t: float, template: Floats, recogniser: Recogniser, clear: bool) -> None:
-        while self.recent and t - self.recent[0].t > _WINDOW_S:
+        while self.verdict is not Verdict.KNOWN and self.recent and t - self.recent[0].t > _WINDOW_S:
             self.recent.popleft()
         limits = recogniser.profile.limits
         # Two faces never share a probe: their mean could resemble a third.
@@ -147,11 +168,7 @@ class Evidence:
         limits = recogniser.profile.limits
         latest = recogniser.match(template, self.recent[-1].potentials[None])
         accepted = latest.person.id if latest and latest.accepted else None
-        # One frame of the right person may fall outside their radius, but stays close to the frames before it.
-        drifted = math.inf if self._anchor is None else _apart(template, self._anchor, recogniser)
-        # Where faces crowd, as small children's do, two people may lie as close as two views of one adult.
-        radius = math.inf if recogniser.profile.crowd is None else self.match.person.radius
-        same_visit, same_person = min(limits.same_visit, radius), min(limits.same_person, radius + limits.margin)
+        drifted, (same_visit, same_person) = self._drift(template, recogniser), self._allowed(recogniser)
         if accepted == self.match.person.id:
             self.match, self._anchor = latest, self.probe()
         elif accepted or drifted > same_visit:
@@ -163,6 +180,17 @@ class Evidence:
                 self.verdict = Verdict.REPLACED
             return
         self.vouched_at, self._broken_at, self._contrary_at = t, None, None
+
+    def _drift(self, template: Floats, recogniser: Recogniser) -> float:
+        """One frame of the right person may fall outside their radius, but stays close to the frames before it."""
+        return math.inf if self._anchor is None else _apart(template, self._anchor, recogniser)
+
+    def _allowed(self, recogniser: Recogniser) -> tuple[float, float]:
+        """Within a visit and between two. Where faces crowd, as small children's do, two people lie that close."""
+        assert self.match
+        limits = recogniser.profile.limits
+        radius = math.inf if recogniser.profile.crowd is None else self.match.person.radius
+        return min(limits.same_visit, radius), min(limits.same_person, radius + limits.margin)
 
 
 def _apart(a: Floats, b: Floats, recogniser: Recogniser) -> float:

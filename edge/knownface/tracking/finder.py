@@ -8,7 +8,7 @@ from knownface.tracking.tracks import Track
 from knownface.vision.change import CELL_PX, Scene
 from knownface.vision.face import Detector
 from knownface.vision.places import is_masked, unmasked_cells
-from knownface.vision.quality import MIN_EYE_PX
+from knownface.vision.quality import MIN_EYE_PX, PLAINLY_A_FACE
 from knownface.vision.search import is_new, newcomers
 from knownface.vision.windows import WHOLE, Aim, Cutout, Sighting, aim_at, cut
 
@@ -41,7 +41,7 @@ class Finder:
         if any(track.watched for track in tracks):
             return found  # a proof needs every frame that a slow board can give
         for aim in self._sweep.due(t, turned=any_way_up and not found):
-            seen = [sighting for sighting in cut(picture, aim).sightings(self._detector) if is_new(sighting, found)]
+            seen = [sighting for sighting in cut(picture, aim).hints(self._detector) if is_new(sighting, found)]
             self._sweep.spend(_CLOSE_UP * len(seen))
             found += [s for s in newcomers(picture, seen, found, self._detector) if s.face.eye_px >= MIN_EYE_PX]
         return found
@@ -61,7 +61,10 @@ class Finder:
                 seen = cutout.sightings(self._detector)
                 self.searched_at = t if aim == WHOLE else self.searched_at
             for sighting in seen:
-                (own if any(track.apart(sighting.placed, t) < 0.5 for track in followed) else others).append(sighting)
+                if any(track.apart(sighting.placed, t) < 0.5 for track in followed):
+                    own.append(sighting)
+                elif aim == WHOLE or sighting.face.score > PLAINLY_A_FACE:  # the sweep looks into the rest
+                    others.append(sighting)
         found: list[Sighting] = []
         for sighting in own + others:  # a face that several windows show is best seen in its own
             if is_new(sighting, found) and not is_masked(picture, sighting.placed):

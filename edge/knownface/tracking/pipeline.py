@@ -11,14 +11,17 @@ from knownface.base.events import Event
 from knownface.capture.picture import Picture
 from knownface.recognition.evidence import Verdict
 from knownface.recognition.recogniser import Match, Recogniser
+from knownface.tracking.encoder_queue import EncoderQueue
 from knownface.tracking.finder import Finder
 from knownface.tracking.mounting import Mounting
+from knownface.tracking.pace import Pace, too_slow
 from knownface.tracking.tracks import Track, follow
+from knownface.tracking.weigher import Weigher
 from knownface.vision import quality
 from knownface.vision.change import Scene
 from knownface.vision.models import FaceModels
 from knownface.vision.search import find
-from knownface.vision.windows import Sighting, close_up
+from knownface.vision.windows import Sighting
 
 MAX_TRACKS = 8
 BUSY_GAP_S = 0.03  # between looks while a face is undecided; faster cameras only repeat themselves
@@ -42,11 +45,22 @@ class Pipeline:
     """Stepped with pictures and their times, in seconds on any clock that never runs backwards."""
 
     def __init__(
-        self, models: FaceModels, recogniser: Recogniser, still: bool = False, exhaustive: bool = False
+        self,
+        models: FaceModels,
+        recogniser: Recogniser,
+        still: bool = False,
+        exhaustive: bool = False,
+        queue: EncoderQueue | None = None,
     ) -> None:
-        """`still`: a face counts without having moved. `exhaustive`: encode every face in every frame."""
+        """`still`: a face counts without having moved. `exhaustive`: encode every face in every frame.
+
+        A live source needs a `queue` that has its clock, or a slow encoder would hold up its frames.
+        """
         self.recogniser = recogniser
         self.tracks: list[Track] = []
+        self.queue = queue or EncoderQueue(models.encoder)
+        self.weigher = Weigher(models.detector, self.queue)
+        self.pace = Pace()
         self._models = models
         self._needs_motion = models.detector.needs_motion and not still
         self._exhaustive = exhaustive
@@ -59,8 +73,12 @@ class Pipeline:
 
     @property
     def fault(self) -> str | None:
-        """What to change, if the faces show that the camera is sideways or upside down."""
-        return self._mounting.fault
+        """What to change, if the camera is sideways or upside down, or it or the board is too slow."""
+        return self._mounting.fault or (self.too_slow if self.recogniser.profile.can_verify else None)
+
+    @property
+    def too_slow(self) -> str | None:
+        return too_slow(self.pace.gap_s, self.queue.cost_s)
 
     def nearest(self, stranger: Event) -> Match | None:
         """Whom the face of a recent `stranger` event came nearest to. That is never published with it."""
@@ -69,7 +87,7 @@ class Pipeline:
     def rest_s(self, t: float) -> float:
         """How long until a frame is worth anything, so that a source need not even convert the ones before."""
         in_view = [track for track in self.tracks if track.in_view]
-        eager = any(track.usable and track.wants_encoding(t) for track in in_view)
+        eager = any(track.watched or (track.usable and track.wants_encoding(t)) for track in in_view)
         eager = eager or bool(self._finder and self._finder.behind)
         gap_s = BUSY_GAP_S if eager else _CALM_GAP_S if in_view else _EMPTY_GAP_S
         if self._scene.is_dim and not any(track.usable for track in in_view):
@@ -83,7 +101,9 @@ class Pipeline:
         self._seen_at = t
         events = self.expire(t) + self._locate(picture, t)
         for track in self._to_weigh(t):
-            events += self._weigh(track, picture, t)
+            self.weigher.look(track, picture, t)
+            events += self._take_in(track)
+        self.pace.note(t, wants_next=not self.rest_s(t + 2 * BUSY_GAP_S))
         return events
 
     def photo(self, picture: Picture) -> list[Event]:
@@ -97,12 +117,13 @@ class Pipeline:
             if template is not None:
                 track.evidence.conclude(template, self.recogniser, grade.can_reject)
             if track.evidence.verdict is not Verdict.UNDECIDED:
-                events += self._announce(track, Verdict.UNDECIDED, picture, 0.0)
+                events += self._announce(track, Verdict.UNDECIDED)
         return events
 
     def expire(self, t: float) -> list[Event]:
-        """Presence ends by the clock, whether or not frames still come."""
-        return [event for track in list(self.tracks) if t - track.seen_at > _LOST_S for event in self._end(track)]
+        """Encodings come in and presence ends by the clock, whether or not frames still come."""
+        events = [event for track in list(self.tracks) for event in self._take_in(track)]
+        return events + [e for track in list(self.tracks) if t - track.seen_at > _LOST_S for e in self._end(track)]
 
     def finish(self) -> list[Event]:
         return self.expire(math.inf)
@@ -127,7 +148,8 @@ class Pipeline:
             if track.in_view:
                 track.measure(picture)
                 if track.broken or cut:
-                    track.evidence.interrupt(t)
+                    track.interrupt(t)
+                track.glance(t)
         events: list[Event] = []
         for sighting in sorted(new, key=lambda sighting: -sighting.placed.width):
             if not self._needs_motion or self._scene.moved(sighting.placed):
@@ -143,33 +165,24 @@ class Pipeline:
             if smallest.near or sighting.placed.width < _OUTRANKS * smallest.face.width:
                 return
             yield from self._end(smallest)
-        self._start(sighting, picture, t)
+        self._start(sighting, picture, t).glance(t)
 
     def _to_weigh(self, t: float) -> list[Track]:
         """Distant faces take turns, so that however many there are, they cannot stall a slow board."""
-        due = [track for track in self.tracks if track.in_view and track.sighting.exact and track.wants_encoding(t)]
-        distant = [track for track in due if not (track.near or track.exhaustive)]
-        waiting = sorted(distant, key=lambda track: track.weighed_at)[1:]
+        due = [track for track in self.tracks if track.in_view and track.wants_encoding(t)]
+        due.sort(key=lambda track: track.weighed_at)
+        waiting = [track for track in due if not (track.near or track.exhaustive)][1:]
         return [track for track in due if track not in waiting]
 
-    def _weigh(self, track: Track, picture: Picture, t: float) -> Iterator[Event]:
-        evidence, before = track.evidence, track.evidence.verdict
-        close = close_up(picture, track.sighting, self._models.detector)
-        track.sighting, track.weighed_at = close or track.sighting, t
-        track.measure(picture)
-        grade = quality.grade(picture, close) if close else quality.Grade(quality.UNCLEAR)
-        template = self._models.encoder.encode(close.frame, close.face) if close and grade.can_name else None
-        track.usable, track.flaw = template is not None, grade.flaw or (quality.UNCLEAR if template is None else None)
-        if template is None:
-            evidence.wait(t)
-        else:
-            frontal = abs(track.face.yaw) < quality.FRONTAL_YAW
-            evidence.add(t, template, self.recogniser, frontal, grade.can_reject)
-        if not track.flaw:
-            self._mounting.note(track.sighting.quarter_turns, t)
-        yield from self._ask_closer(track, t)
-        if evidence.verdict is not before:
-            yield from self._announce(track, before, picture, t)
+    def _take_in(self, track: Track) -> Iterator[Event]:
+        before = track.evidence.verdict
+        while before is not Verdict.REPLACED and (look := self.weigher.take(track, self.recogniser)):
+            if not track.flaw and look.sighting.face.score > quality.PLAINLY_A_FACE:
+                self._mounting.note(look.sighting.quarter_turns, look.t)
+            yield from self._ask_closer(track, look.t)
+            if track.evidence.verdict is not before:
+                yield from self._announce(track, before)
+            before = track.evidence.verdict
 
     def _ask_closer(self, track: Track, t: float) -> Iterator[Event]:
         too_far = track.flaw == quality.TOO_SMALL and track.evidence.verdict is Verdict.UNDECIDED
@@ -180,11 +193,11 @@ class Pipeline:
             track.prompted = True
             yield track.locate(Event("prompt", track.id, prompt="closer", text="Come closer"))
 
-    def _announce(self, track: Track, before: Verdict, picture: Picture, t: float) -> Iterator[Event]:
+    def _announce(self, track: Track, before: Verdict) -> Iterator[Event]:
         match = track.evidence.match
         if track.evidence.verdict is Verdict.REPLACED:
             yield from self._end(track)
-            self._start(track.sighting, picture, t)
+            self.tracks.append(track.successor(next(self._ids)))
         elif match is None:
             yield self._stranger(track)
         else:

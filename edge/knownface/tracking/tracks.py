@@ -1,5 +1,6 @@
 """Which face in this frame is which face from the last."""
 
+from collections import deque
 from dataclasses import dataclass, field
 
 import cv2
@@ -9,6 +10,8 @@ from knownface.base.events import Event
 from knownface.capture.picture import Picture
 from knownface.recognition.evidence import Evidence, Verdict
 from knownface.recognition.recogniser import Known
+from knownface.tracking.looks import Look
+from knownface.tracking.short_memory import ShortMemory
 from knownface.vision.change import was_replaced
 from knownface.vision.face import Face
 from knownface.vision.places import Place, place_of
@@ -16,6 +19,7 @@ from knownface.vision.windows import Sighting
 
 _REACH, _JUMP, _CROSSING = 1.5, 0.5, 0.9  # face widths between centres
 _RESIZED = 1.4
+_YAWS, _YAW_GAP_S = 16, 0.15
 _FORESIGHT_S = 0.4
 _STAYS_NEAR = 0.85  # of the size at which a face becomes near, so that one at the limit does not flicker
 
@@ -37,10 +41,30 @@ class Track:
     small_since: float | None = None
     prompted: bool = False
     exhaustive: bool = False  # every frame is to be encoded, whatever a proof asks
-    watched: bool = False  # a proof needs its exact pose and its identity in every frame
+    watched: bool = False  # a proof needs its exact pose in every frame, and its identity in as many as can be
+    look: Look | None = None  # the latest
+    yaws: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=_YAWS))  # by time, without a gap
+    asked: deque[Look] = field(default_factory=deque)  # on their way to the evidence
+    memory: ShortMemory = field(default_factory=ShortMemory)
+    familiar: bool = False  # vouched for by the last encoding, and known to that memory ever since
 
     def wants_encoding(self, t: float) -> bool:
-        return self.exhaustive or self.watched or self.evidence.wants_encoding(t)
+        due = not self.asked and self.evidence.is_stale(t, self.familiar)
+        return self.exhaustive or self.watched or self.evidence.urgent or due
+
+    def interrupt(self, t: float) -> None:
+        """This may be another face now."""
+        self.evidence.interrupt(t)
+        self.yaws.clear()
+
+    def glance(self, t: float) -> None:
+        """Note what costs next to nothing: the pose, and whether the short memory can stand in for an encoding."""
+        if self.yaws and t - self.yaws[-1][0] > _YAW_GAP_S:
+            self.yaws.clear()
+        if self.sighting.exact:
+            self.yaws.append((t, self.sighting.face.yaw))
+        if self.familiar and self.evidence.is_stale(t) and not self.wants_encoding(t):
+            self.familiar = self.memory.knows(self.sighting)
 
     @property
     def face(self) -> Face:
@@ -72,6 +96,12 @@ class Track:
     def measure(self, picture: Picture) -> None:
         self.place = place_of(picture, self.face)
         self.near = self.place.size >= picture.camera.near * (_STAYS_NEAR if self.near else 1)
+
+    def successor(self, id: int) -> "Track":
+        """A track for another face, which has taken this one's place."""
+        track = Track(id, self.sighting, self.seen_at, near=self.near, in_view=self.in_view, exhaustive=self.exhaustive)
+        track.place = self.place
+        return track
 
     def locate(self, event: Event) -> Event:
         """The event, with where this face was last seen."""

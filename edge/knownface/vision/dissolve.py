@@ -4,21 +4,35 @@ import cv2
 import numpy as np
 
 from knownface.base.arrays import Image
-from knownface.vision.face import Face
+from knownface.capture.frame import HEIGHT, WIDTH
+from knownface.vision.face import similarity
+from knownface.vision.windows import Sighting
 
 # What is left of the middle picture after the best mix of the ends, against the difference between the ends.
-# Real turns leave 0.26 and more, and fades on a shaking screen 0.17 and less.
-_MIN_NOVELTY = 0.2
+# Real turns leave 0.24 and more, and fades on a screen that shakes or drifts 0.08 and less.
+_MIN_NOVELTY = 0.18
+_ROUNDS = 3
+_STEP_PX = 2
 
 
-def is_dissolve(face: Face, first: Image, middle: Image, last: Image) -> bool:
-    start, between, end = (
-        cv2.GaussianBlur(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY).astype(np.float32), (0, 0), face.width / 60)[
-            face.box()
-        ]
-        for frame in (first, middle, last)
-    )
-    # The gradients let each end shift by a pixel or so.
-    parts = np.stack([start, end, np.ones_like(start), *np.gradient(start), *np.gradient(end)], axis=-1).reshape(-1, 7)
-    novel = between.ravel() - parts @ np.linalg.lstsq(parts, between.ravel(), rcond=None)[0]
-    return bool(novel.std() < _MIN_NOVELTY * (start - end).std())
+def is_dissolve(first: Sighting, middle: Sighting, last: Sighting) -> bool:
+    """The screen, or the window, may have moved: each end is laid over the middle, and slid to where it fits best."""
+    box = middle.face.box()
+    between, *ends = (_smooth(seen, middle) for seen in (middle, first, last))
+    offsets = np.array([middle.cutout.within(seen.placed).centre - middle.face.centre for seen in (first, last)])
+    for _ in range(_ROUNDS):
+        start, end = (
+            cv2.warpAffine(grey, similarity(1, -offset), (WIDTH, HEIGHT), borderMode=cv2.BORDER_REPLICATE)[box]
+            for grey, offset in zip(ends, offsets.tolist(), strict=True)
+        )
+        parts = np.stack([start, end, np.ones_like(start), *np.gradient(start), *np.gradient(end)], -1).reshape(-1, 7)
+        weights = np.linalg.lstsq(parts, between[box].ravel(), rcond=None)[0]
+        # The weights of an end's gradients say how far it has yet to slide.
+        steps = (weights[3:].reshape(2, 2) / np.maximum(weights[:2, None], 0.2)).clip(-_STEP_PX, _STEP_PX)
+        offsets += steps @ (1j, 1)
+    return bool((between[box].ravel() - parts @ weights).std() < _MIN_NOVELTY * (start - end).std())
+
+
+def _smooth(seen: Sighting, like: Sighting) -> Image:
+    grey = cv2.cvtColor(seen.frame_like(like), cv2.COLOR_BGR2GRAY).astype(np.float32)
+    return cv2.GaussianBlur(grey, (0, 0), like.face.width / 60)

@@ -13,8 +13,8 @@ class FaceModels:
     encoder: Encoder
 
 
-def open_models(settings: Settings) -> FaceModels:
-    """Load them. Imports are local, so that working on a gallery loads neither OpenCV nor a model."""
+def open_models(settings: Settings, live: bool = False) -> FaceModels:
+    """Load them, for a camera if `live`. Imports are local, so that work on a gallery loads no OpenCV or model."""
     if settings.profile == "paper":
         from knownface.vision.haar import Haar
         from knownface.vision.pixels import Pixels
@@ -23,4 +23,4 @@ def open_models(settings: Settings) -> FaceModels:
     from knownface.vision.sface import SFace
     from knownface.vision.yunet import YuNet
 
-    return FaceModels(YuNet(models_folder()), SFace(models_folder()))
+    return FaceModels(YuNet(models_folder()), SFace(models_folder(), live))

@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,27 +14,31 @@ from knownface.base.errors import ModelError
 # 32-bit Raspberry Pi OS has only LiteRT's predecessor; pyproject.toml installs one or the other.
 _RUNTIME = "ai_edge_litert" if importlib.util.find_spec("ai_edge_litert") else "tflite_runtime"
 
+QUICK_S = 0.025  # work that takes longer, half of a frame's time, holds up the camera
+
 
 class Network:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int = 1) -> None:
         if not path.is_file():
             raise ModelError(f"the model {path} is missing; run: knownface models pull")
         runtime = importlib.import_module(f"{_RUNTIME}.interpreter")
         try:
             with _quiet():
-                self._interpreter = runtime.Interpreter(str(path), num_threads=1)
+                self._interpreter = runtime.Interpreter(str(path), num_threads=threads)
                 self._interpreter.allocate_tensors()
         except (ValueError, RuntimeError):
             raise ModelError(f"the model {path} is damaged; run: knownface models pull") from None
         self._input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
         self._output = self._interpreter.get_output_details()[0]["index"]
         self._input().fill(0)
+        self._running = threading.Lock()
 
     def run(self, picture: Image) -> Floats:
         """A picture with fewer rows than the input fills its top."""
-        self._input()[0, : len(picture)] = picture
-        self._interpreter.invoke()
-        result: Floats = self._interpreter.get_tensor(self._output)
+        with self._running:
+            self._input()[0, : len(picture)] = picture
+            self._interpreter.invoke()
+            result: Floats = self._interpreter.get_tensor(self._output)
         return result
 
 

@@ -2,6 +2,8 @@
 
 import cmath
 import math
+import os
+import time
 from pathlib import Path
 
 import cv2
@@ -10,7 +12,7 @@ import numpy as np
 from knownface.base.arrays import Floats, Image
 from knownface.base.errors import ModelError
 from knownface.vision.face import Face, similarity
-from knownface.vision.network import Network
+from knownface.vision.network import QUICK_S, Network
 
 MODEL = "sface.tflite"
 SIDE_PX = 112
@@ -24,15 +26,21 @@ _WIDER = 1.05
 # The vector shrinks as a face loses detail, and short vectors of different people look alike.
 _MIN_LENGTH = 7.0
 _MIN_LIGHT = 60  # grey levels; a darker face is brightened to this
+_MOST_THREADS = 3  # of a Pi's four cores, the frame loop needs one
 
 
 class SFace:
-    def __init__(self, models: Path) -> None:
-        self._network = Network(models / MODEL)
+    def __init__(self, models: Path, live: bool = False) -> None:
+        """`live`: people will wait on it, so on a slow board it uses the spare cores. That costs CPU time."""
+        self._network, start = Network(models / MODEL), time.thread_time()
         # A runtime that misreads the weights can give every picture one vector, and so every face one name.
         dark, light = (self._network.run(np.full((SIDE_PX, SIDE_PX, 3), level, np.uint8)) for level in (0, 255))
         if not np.linalg.norm(dark - light) > 0:
             raise ModelError(f"the model {models / MODEL} does not work on this runtime; run: knownface models pull")
+        threads = min((os.cpu_count() or 1) - 1, _MOST_THREADS)
+        if live and threads > 1 and (time.thread_time() - start) / 2 > QUICK_S:
+            del self._network  # or both would be in memory
+            self._network = Network(models / MODEL, threads)
 
     def encode(self, frame: Image, face: Face) -> Floats | None:
         # Grey parts people better than colour does across changes of light, and matches infrared cameras.

@@ -44,7 +44,7 @@ def identify(
         output.fail(f"{source}: the folder is empty; put clips or photos in it")
     _check_outputs([file for _, file in files], annotate, timeline)
     with ExitStack() as stack:
-        annotator = annotate and stack.enter_context(Annotator(annotate, files[0][1], settings.camera))
+        annotator = annotate and stack.enter_context(Annotator(annotate, files[0][1]))
         table = timeline and stack.enter_context(Timeline(timeline))
         for source, file in tqdm(files, unit="file", disable=None, leave=False, delay=2):
             origin = {"source": source} | ({"file": str(file)} if file != Path(source) else {})

@@ -13,9 +13,7 @@ import numpy as np
 
 from knownface.base.arrays import Image
 from knownface.base.files import write_atomically
-from knownface.base.settings import CameraSettings
 from knownface.capture.footage import Clip
-from knownface.capture.picture import Picture
 from knownface.recognition.evidence import Verdict
 from knownface_tools.video.movie import Movie
 from knownface_tools.video.replay import Moment
@@ -27,8 +25,7 @@ _KNOWN, _STRANGER, _UNDECIDED = (90, 170, 30), (40, 110, 220), (150, 150, 150)
 class Annotator:
     """Writes a copy of a clip with a box and a name on each face."""
 
-    def __init__(self, path: Path, clip: Path, camera: CameraSettings) -> None:
-        self._camera = camera
+    def __init__(self, path: Path, clip: Path) -> None:
         self._movie = Movie(path, Clip(clip).fps)
 
     def __enter__(self) -> Self:
@@ -40,8 +37,7 @@ class Annotator:
     def add(self, moment: Moment) -> None:
         if moment.picture is None:
             return
-        picture = moment.picture if isinstance(moment.picture, Picture) else Picture(moment.picture, self._camera)
-        whole = picture.whole(math.ceil(_MIN_WIDTH_PX / max(picture.size)))
+        whole = moment.picture.whole(math.ceil(_MIN_WIDTH_PX / max(moment.picture.size)))
         for track in moment.pipeline.tracks:
             if track.in_view:
                 stranger = track.evidence.verdict is Verdict.STRANGER and not track.evidence.suspended

@@ -1,0 +1,64 @@
+"""From a face in a frame to a track's evidence. On a slow board the two ends lie several frames apart."""
+
+from knownface.capture.picture import Picture
+from knownface.recognition.evidence import Verdict
+from knownface.recognition.recogniser import Recogniser
+from knownface.tracking.encoder_queue import EncoderQueue
+from knownface.tracking.looks import Look
+from knownface.tracking.tracks import Track
+from knownface.vision import quality
+from knownface.vision.face import Detector
+from knownface.vision.windows import close_up
+
+_QUEUED = 2  # one for the encoder to work on, and one for it to go on with; more would only grow stale
+_HOPELESS_YAW = 0.6
+
+
+class Weigher:
+    def __init__(self, detector: Detector, queue: EncoderQueue) -> None:
+        self._detector = detector
+        self._queue = queue
+
+    def look(self, track: Track, picture: Picture, t: float) -> None:
+        """Have this view encoded if there is room. If there is none, a proof still gets its pose."""
+        rough = track.sighting
+        # A proof's routine looks leave a place free for those that it turns out to rest on.
+        room = self._queue.length < _QUEUED - (track.watched and not track.evidence.urgent)
+        # Nor has it the time to look closer at a head that is turned too far to count.
+        if room and not (track.watched and abs(track.face.yaw) > _HOPELESS_YAW):
+            close = close_up(picture, track.sighting, self._detector)
+            track.sighting, track.weighed_at = close or track.sighting, t
+            track.measure(picture)
+            grade = quality.grade(picture, close) if close else quality.Grade(quality.UNCLEAR)
+        elif track.watched:
+            grade = quality.grade(picture, track.sighting)
+        else:
+            return
+        track.look = Look(t, track.sighting, grade, rough, vouched=None if grade.can_name else False)
+        if room:
+            self.ask(track, track.look)
+
+    def ask(self, track: Track, look: Look) -> None:
+        look.encoding = self._queue.submit(look.sighting) if look.grade.can_name else None
+        track.asked.append(look)
+
+    def take(self, track: Track, recogniser: Recogniser) -> Look | None:
+        """Add the track's oldest waiting look to its evidence, if it has been encoded."""
+        if not track.asked or (track.asked[0].encoding and not track.asked[0].encoding.done()):
+            return None
+        look, evidence = track.asked.popleft(), track.evidence
+        template, frontal = look.template, abs(look.yaw) < quality.FRONTAL_YAW
+        if look.t < evidence.last_at:  # one that a proof went back for
+            look.vouched = template is not None and evidence.vouches(template, recogniser)
+            return look
+        track.usable = template is not None
+        track.flaw = look.grade.flaw or (None if track.usable else quality.UNCLEAR)
+        if template is None:
+            evidence.wait(look.t)
+        else:
+            evidence.add(look.t, template, recogniser, frontal, look.grade.can_reject)
+        look.vouched = track.familiar = evidence.verdict is Verdict.KNOWN and evidence.vouched_at == look.t
+        # The bits of poor views are much alike, whoever they show.
+        if look.vouched and look.grade.can_reject and not track.watched:
+            track.memory.keep(look.rough)
+        return look
