@@ -17,6 +17,7 @@ from knownface.commands.doctor import Examine
 from knownface.gallery.records import Gallery
 from knownface.gallery.store import Store, recogniser_for
 from knownface.mqtt.broker import Broker
+from knownface.tracking.encoder_queue import EncoderQueue
 from knownface.tracking.pipeline import Pipeline
 from knownface.vision.models import FaceModels, open_models
 
@@ -53,7 +54,7 @@ class Doctor:
         return [(finding.level, finding.text) for finding in self._daemons_findings if finding.check == check]
 
     def _load_models(self) -> Iterator[Verdict]:
-        self._models = open_models(self._home.settings)
+        self._models = open_models(self._home.settings, live=True)
         yield models_verdict(self._home)
 
     def _broker(self) -> Iterator[Verdict]:
@@ -65,7 +66,9 @@ class Doctor:
 
     def _camera(self) -> Iterator[Verdict]:
         nobody = recogniser_for(Gallery(), Store(self._home).profile)
-        pipeline = Pipeline(self._models, nobody) if self._models else None
+        pipeline = self._models and Pipeline(
+            self._models, nobody, queue=EncoderQueue(self._models.encoder, time.monotonic)
+        )
         with closing(self._glimpses(pipeline)) as glimpses:
             yield from check_camera(glimpses, faces=bool(pipeline))
         if pipeline and pipeline.fault:

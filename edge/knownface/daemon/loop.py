@@ -21,6 +21,7 @@ from knownface.gallery.records import Gallery
 from knownface.gallery.store import Store, recogniser_for
 from knownface.keys.envelope import Identity
 from knownface.proof.cooldown import Cooldown
+from knownface.tracking.encoder_queue import EncoderQueue
 from knownface.tracking.pipeline import Pipeline
 from knownface.tracking.tracks import Track
 from knownface.vision.models import open_models
@@ -39,7 +40,7 @@ class Daemon:
         audit: AuditWriter,
         clock: Callable[[], float],
     ) -> None:
-        settings, models = store.home.settings, open_models(store.home.settings)
+        settings, models = store.home.settings, open_models(store.home.settings, live=True)
         self.reporter = Reporter(settings.device_id, identity)
         self.handle = DaemonHandle(self.reporter.boot, identity.public)
         self.on_gallery: list[Callable[[Gallery], None]] = []
@@ -51,7 +52,7 @@ class Daemon:
         self._camera_fault: str | None = None
         self._started_at, self._checked_at = clock(), -math.inf
         self._needs_camera = False
-        pipeline = Pipeline(models, recogniser_for(Gallery(), store.profile))
+        pipeline = Pipeline(models, recogniser_for(Gallery(), store.profile), queue=EncoderQueue(models.encoder, clock))
         cooldown = Cooldown(audit.failures, clock(), audit.save_failures)
         access = AccessControl(settings, pipeline, cooldown, parts, audit.record)
         self.own = LoopState(access, models, audit, clock())  # for the thread that steps this alone
