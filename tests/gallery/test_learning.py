@@ -1,7 +1,6 @@
 import math
 import random
 
-import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +8,7 @@ from hypothesis import strategies as st
 
 from harness.actors import Follower, public_stills
 from harness.scenes import Stage, daemon_on
+from harness.stills import template_of
 from knownface.base.arrays import unit
 from knownface.base.settings import Settings
 from knownface.gallery import changes, corrections
@@ -16,7 +16,6 @@ from knownface.gallery.learning import MAX_LEARNED, Lesson, learn
 from knownface.gallery.records import Gallery, Person, Sample, pack
 from knownface.gallery.store import Store, recogniser_for
 from knownface.recognition.presets import profile_for
-from knownface_tools.demo import faces
 
 PROFILE = profile_for(Settings())
 AXES = np.linalg.svd(PROFILE.crowd.centres)[2][::-1]  # the first 64 are rare faces, square to every centre
@@ -75,13 +74,14 @@ def test_learned_looks_are_bounded_and_push_out_no_sample():
 
 
 @pytest.mark.parametrize("learns", [True, False])
-def test_the_daemon_writes_one_look_once_a_verified_visit_is_over(cli, models, tmp_path, learns):
+def test_the_daemon_writes_one_look_once_a_verified_visit_is_over(cli, models, learns):
     cli.configure(f"[prompts]\non_arrival = true\n[gallery]\nlearn = {str(learns).lower()}\n")
     stills = public_stills(39, models)
-    # A poor photo, so that the visit has something to teach.
-    cv2.imwrite(str(tmp_path / "photo.png"), faces.orl_frames(39, [6], 1)[0])
-    cli("enroll", "Owner", tmp_path / "photo.png")
     store, stage = Store(cli.open()), Stage(Follower(stills, random.Random(1)), speed=math.inf)
+    with store.edit() as gallery:  # as if from a photo of years ago, so that the visit has something to teach
+        gallery.people = one_photo().people
+        today = unit(sum(template_of(models, stills[angle]) for angle in (-30, 0, 30)))
+        gallery.people[0].templates = pack(unit(today + 0.8 * AXES[0]))
     untouched = store.file.stamp()
     with daemon_on(cli.open(), stage, threaded=False) as daemon:
         while stage.t < 12:

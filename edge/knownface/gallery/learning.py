@@ -41,9 +41,11 @@ class LessonPicker:
         """The lessons that are now due."""
         tracks, recogniser = self._pipeline.tracks, self._pipeline.recogniser
         track = next((track for track in tracks if track.id == event.track), None)
-        if event.type == "verified" and event.person and track and track.evidence.recent:
-            proved = [look.template for look in track.evidence.recent][-ENCODINGS_TO_DECIDE:]
-            lesson = Lesson(event.person, recogniser.profile.features(np.sum(proved, axis=0)))
+        proved = list(track.evidence.recent)[-ENCODINGS_TO_DECIDE:] if track and event.type == "verified" else []
+        # A view that is too poor to be enrolled is too poor to be learned.
+        if event.person and proved and all(look.clear for look in proved):
+            mean = recogniser.profile.features(np.sum([look.template for look in proved], axis=0))
+            lesson = Lesson(event.person, mean)
             if _worth_learning(recogniser, lesson):
                 self._picked.setdefault(lesson.person, lesson)
         if any(track.person for track in tracks):
