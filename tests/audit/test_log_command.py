@@ -13,6 +13,7 @@ from knownface.audit.entries import Entry
 from knownface.base.errors import RefusedError
 from knownface.client.targets import Local
 from knownface.commands.log import ReadLog
+from knownface.gallery.store import Store
 from knownface.keys.envelope import MAX_BYTES
 from knownface_tools.cli.moments import read_period
 
@@ -56,6 +57,14 @@ def test_an_export_is_whole_in_order_and_inert_in_a_spreadsheet(enrolled):
     assert [row["detail"].split()[0] for row in rows] == [f"'-{n}" for n in range(4000)]
     assert (rows[0]["name"], rows[0]["by"][:2]) == ("'" + name.replace(";", ";'"), "'+")
     assert [len(enrolled.json("log", *count)) for count in ((), ("-n", 3500))] == [50, 3500]
+
+
+def test_entries_under_a_former_id_are_still_the_persons(enrolled):
+    with Store(enrolled.open()).edit() as gallery:
+        gallery.find("Five").former_ids = ["0" * 16]
+    AuditLog(enrolled.home).write([Entry("opened", "0" * 16)])
+    (entry,) = Local(enrolled.open()).call(ReadLog(who="Five", what=["opened"])).entries
+    assert entry.name == "Five"
 
 
 def test_moments_are_read_as_people_type_them():
