@@ -11,9 +11,23 @@ from harness.actors import frames_of
 from harness.poor_views import TURNED, UNFIT, spoilt
 from harness.reach import Reach, watch
 from knownface.base.settings import Settings
+from knownface.capture.footage import read_photo
+from knownface.capture.picture import Picture
 from knownface.enrollment.collector import Collector, View
+from knownface.vision.face import Detector
 from knownface.vision.models import open_models
+from knownface.vision.quality import grade
+from knownface.vision.search import find
 from knownface_tools.cli.output import print_table
+
+
+def ordinary(stills: Path, detector: Detector) -> None:
+    """What the limits cost in photos that nobody has spoilt."""
+    for folder in (stills / "photos", *sorted(stills.glob("population/*"))):
+        pictures = (Picture(read_photo(photo)) for photo in sorted(folder.rglob("*.jpg")))
+        flaws = Counter(grade(p, found[0]).flaw for p in pictures if (found := find(p, detector, everyone=False)))
+        fit = flaws.pop(None)
+        print(f"{folder.name}: {fit} of {fit + flaws.total()} faces are fit to enroll", dict(flaws))
 
 
 def main(footage: Path) -> None:
@@ -32,6 +46,7 @@ def main(footage: Path) -> None:
         rows.append({"view": view, **counts})
     print(f"{len(visits)} people, of whom {len(reach.owners)} are enrolled; 'enrolled' counts each one's first frame")
     print_table(rows, tuple(rows[0]))
+    ordinary(footage.parent / "stills", models.detector)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Which views of a face count as evidence, and for what. docs/recognition.md has the measurements."""
+"""Which views of a face count as evidence, and for what. docs/views.md has the measurements."""
 
 from dataclasses import dataclass
 
@@ -29,7 +29,7 @@ _MAX_YAW = 0.6  # about 50 degrees
 _MAX_LEAN = 20.0  # degrees
 _MIN_SCORE, _GOOD_SCORE = 0.78, 0.85
 _MIN_ROOM = 0.33  # between the landmarks and the picture's edge, in eye distances
-# Of ordinary photos, of every age and skin, each of these limits leaves out at most about 1 in 500.
+# These are set just outside what ordinary photos of every age reach.
 _MIN_CONTRAST, _MIN_HIGHLIGHT = 24, 36  # grey levels
 _MAX_BLOWN = 0.5  # of the face
 _MIN_SHARPNESS, _GOOD_SHARPNESS = 0.8, 0.9
