@@ -53,6 +53,8 @@ class Picture:
     @cached_property
     def frame(self) -> Image:
         """The whole view at 160x120, with black bars where the source has another shape."""
+        if self.size == self._shape and self.detail == 1:
+            return self._upright(self._pixels.decode(1.0).copy())
         return self.window(MIDDLE, 1.0).frame
 
     @cached_property
