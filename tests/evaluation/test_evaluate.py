@@ -91,7 +91,7 @@ def test_it_pools_sets_with_the_homes_settings_and_leaves_its_gallery_alone(enro
     enrolled.configure('strictness = "strict"\n[gallery]\ncapacity = 2\n')
     before = enrolled.gallery_bytes()
     report = enrolled.json("evaluate", tmp_path / "sets", "--out", tmp_path / "new/folder")
-    assert ([person["name"] for person in report["people"]], report["cap"]) == (["30", "5", "7"], 0.85)
+    assert ([person["name"] for person in report["people"]], report["cap"]) == (["30", "5", "7"], 0.95)
     assert enrolled.gallery_bytes() == before
 
 
