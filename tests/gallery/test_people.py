@@ -113,7 +113,7 @@ def test_a_backup_moves_a_gallery_but_never_undoes_a_removal(enrolled, clips, tm
     enrolled("backup", backup)
     assert b"Five" not in backup.read_bytes()
     assert "exists already" in enrolled.fails("backup", backup)
-    new("restore", backup)
+    new("restore", backup, "--door-rules", "--logins", "--yes")
     assert new.json("people", "list") == enrolled.json("people", "list")
     assert new.identify(clips.visit[5]) == enrolled.identify(clips.visit[5])
     new("people", "remove", "Five", "--yes")

@@ -169,7 +169,7 @@ def proves(recogniser, template):
     for t in (0.0, 0.1, 0.2):
         track.evidence.add(t, template, recogniser)
     assert track.person
-    return strict_match(track, recogniser, 0.2) is not None
+    return strict_match(track, recogniser, since=-1) is not None
 
 
 @pytest.mark.parametrize(("samples", "inside"), [(1, 0.08), (12, 0.03)])
