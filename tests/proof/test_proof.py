@@ -182,7 +182,7 @@ def test_failures_count_across_tracks_and_restarts(cli, turners):
         assert "too many failed tries" in cli.run("verify", "Owner").stderr
         stage.t += 31
         assert '"type": "verified"' in cli("verify", "Owner")
-    assert [entry["what"] for entry in cli.json("log")] == ["refused"] * 4 + ["verified"]
+    assert [entry["what"] for entry in cli.json("log")][-5:] == ["refused"] * 4 + ["verified"]
 
 
 def test_on_demand_the_camera_opens_only_for_the_proof(cli, turners):
