@@ -96,8 +96,8 @@ class Challenge(Generic[V]):
         if self._undelivered and t - self._cued_at > (_DELIVERY_S if self._turning else _FIRST_DELIVERY_S):
             raise Failed("the prompt could not be shown", ignored=True)
         if self._turning and self.cue != "front":
-            self._turn(t, seen, self._turning)
-            if view and self.cue != "front" and self._turning.was_missed(view, sparse):
+            made = self._turn(t, seen, self._turning)
+            if view and not made and self._turning.was_missed(view, sparse):
                 self._ask_again(t, sparse)
         else:
             self._hold(t, seen)
@@ -140,20 +140,22 @@ class Challenge(Generic[V]):
             self._still.append(yaw)
         return bool(self._still) and t - self._still_since >= self._hold_s
 
-    def _turn(self, t: float, view: V | None, turn: Turn[V]) -> None:
+    def _turn(self, t: float, view: V | None, turn: Turn[V]) -> bool:
+        """Whether it has now been made."""
         if t - self._cued_at > _RESPONSE_S:
             raise Failed("no smooth turn in time", ignored=not self._moved)
         if view is None:
-            return
+            return False
         self._moved = self._moved or abs(turn.reach) > _FRONT
         if turn.reach < -0.75 * TURN:
             raise Failed("you turned the other way")
         if turn.reach > _FRONT and (self._undelivered or t - self._cued_at < _REFLEX_S):
             raise Failed("you turned before the prompt")
-        if turn.is_made():
+        if made := turn.is_made():
             self.turns += [] if self._opening else [turn]
             self._opening = False
             self._give("front", t)
+        return made
 
 
 class FreeTurn(Generic[V]):

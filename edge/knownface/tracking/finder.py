@@ -10,7 +10,7 @@ from knownface.vision.face import Detector
 from knownface.vision.places import is_masked, unmasked_cells
 from knownface.vision.quality import MIN_EYE_PX, PLAINLY_A_FACE
 from knownface.vision.search import is_new, newcomers
-from knownface.vision.windows import WHOLE, Aim, Cutout, Sighting, aim_at, cut
+from knownface.vision.windows import WHOLE, Aim, Sighting, aim_at, cut
 
 _STILL_GAP_S = 2.0  # between searches of the whole frame while only the tracked faces change
 _DESERTED_GAP_S = 5.0  # and while nothing changes at all
@@ -55,10 +55,9 @@ class Finder:
         own: list[Sighting] = []
         others: list[Sighting] = []
         for aim, followed in windows.items():
-            cutout = cut(picture, aim)
-            seen = None if search and aim == WHOLE else self._refind(cutout, followed, t)
+            seen = None if search and aim == WHOLE else self._refind(picture, aim, followed, t)
             if seen is None:
-                seen = cutout.sightings(self._detector)
+                seen = cut(picture, aim).sightings(self._detector)
                 self.searched_at = t if aim == WHOLE else self.searched_at
             for sighting in seen:
                 if any(track.apart(sighting.placed, t) < 0.5 for track in followed):
@@ -79,11 +78,12 @@ class Finder:
             return True
         return since_s >= self._detector.newcomer_gap_s and self._scene.changed(beside=(n.face for n in tracks))
 
-    def _refind(self, cutout: Cutout, tracks: list[Track], t: float) -> list[Sighting] | None:
+    def _refind(self, picture: Picture, aim: Aim, tracks: list[Track], t: float) -> list[Sighting] | None:
         """These tracks' faces, each found for a fraction of the cost; or None if the window must be searched."""
         exact = self._detector.precise_near
         if not all(track.in_view and (exact or not track.wants_encoding(t)) for track in tracks):
             return None
+        cutout = cut(picture, aim, rough=not exact)
         seen: list[Sighting] = []
         for track in tracks:
             face = self._detector.near(cutout.frame, cutout.within(track.face))

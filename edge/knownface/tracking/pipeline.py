@@ -52,7 +52,7 @@ class Pipeline:
         exhaustive: bool = False,
         queue: EncoderQueue | None = None,
     ) -> None:
-        """`still`: a face counts without having moved. `exhaustive`: encode every face in every frame.
+        """`still`: a face counts without having moved. `exhaustive`: check every face in every frame.
 
         A live source needs a `queue` that has its clock, or a slow encoder would hold up its frames.
         """
@@ -66,7 +66,7 @@ class Pipeline:
         self._exhaustive = exhaustive
         self._scene = Scene()
         self._finder: Finder | None = None
-        self._mounting = Mounting()
+        self.mounting = Mounting()
         self._misses: deque[tuple[int, Match | None]] = deque(maxlen=4 * MAX_TRACKS)
         self._ids = itertools.count(1)
         self._seen_at = self._looked_at = -math.inf
@@ -74,7 +74,7 @@ class Pipeline:
     @property
     def fault(self) -> str | None:
         """What to change, if the camera is sideways or upside down, or it or the board is too slow."""
-        return self._mounting.fault or (self.too_slow if self.recogniser.profile.can_verify else None)
+        return self.mounting.fault or (self.too_slow if self.recogniser.profile.can_verify else None)
 
     @property
     def too_slow(self) -> str | None:
@@ -143,7 +143,7 @@ class Pipeline:
         cut = t - self._looked_at > _UNSEEN_S or (bool(self.tracks) and self._scene.was_cut())
         if not (self._finder and self._finder.suits(picture)):
             self._finder, cut = Finder(picture, self._models.detector, self._scene), True
-        new = follow(self.tracks, self._finder.find(picture, self.tracks, t, self._mounting.in_doubt(picture, t)), t)
+        new = follow(self.tracks, self._finder.find(picture, self.tracks, t, self.mounting.in_doubt(picture, t)), t)
         for track in self.tracks:
             if track.in_view:
                 track.measure(picture)
@@ -178,7 +178,7 @@ class Pipeline:
         before = track.evidence.verdict
         while before is not Verdict.REPLACED and (look := self.weigher.take(track, self.recogniser)):
             if not track.flaw and look.sighting.face.score > quality.PLAINLY_A_FACE:
-                self._mounting.note(look.sighting.quarter_turns, look.t)
+                self.mounting.note(look.sighting.quarter_turns, look.t)
             yield from self._ask_closer(track, look.t)
             if track.evidence.verdict is not before:
                 yield from self._announce(track, before)

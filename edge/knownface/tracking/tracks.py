@@ -40,7 +40,7 @@ class Track:
     weighed_at: float = float("-inf")
     small_since: float | None = None
     prompted: bool = False
-    exhaustive: bool = False  # every frame is to be encoded, whatever a proof asks
+    exhaustive: bool = False  # every frame is to be checked, by the short memory or an encoding
     watched: bool = False  # a proof needs its exact pose in every frame, and its identity in as many as can be
     look: Look | None = None  # the latest
     yaws: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=_YAWS))  # by time, without a gap
@@ -49,8 +49,11 @@ class Track:
     familiar: bool = False  # vouched for by the last encoding, and known to that memory ever since
 
     def wants_encoding(self, t: float) -> bool:
-        due = not self.asked and self.evidence.is_stale(t, self.familiar)
-        return self.exhaustive or self.watched or self.evidence.urgent or due
+        if self.exhaustive:
+            due = not self.familiar or self.evidence.is_stale(t)
+        else:
+            due = not self.asked and self.evidence.is_stale(t, self.familiar)
+        return self.watched or self.evidence.urgent or due
 
     def interrupt(self, t: float) -> None:
         """This may be another face now."""
@@ -63,7 +66,7 @@ class Track:
             self.yaws.clear()
         if self.sighting.exact:
             self.yaws.append((t, self.sighting.face.yaw))
-        if self.familiar and self.evidence.is_stale(t) and not self.wants_encoding(t):
+        if self.familiar and (self.exhaustive or self.evidence.is_stale(t)) and not self.wants_encoding(t):
             self.familiar = self.memory.knows(self.sighting)
 
     @property

@@ -5,6 +5,7 @@ from knownface.recognition.evidence import Verdict
 from knownface.recognition.recogniser import Recogniser
 from knownface.tracking.encoder_queue import EncoderQueue
 from knownface.tracking.looks import Look
+from knownface.tracking.short_memory import ShortMemory
 from knownface.tracking.tracks import Track
 from knownface.vision import quality
 from knownface.vision.face import Detector
@@ -53,12 +54,17 @@ class Weigher:
             return look
         track.usable = template is not None
         track.flaw = look.grade.flaw or (None if track.usable else quality.UNCLEAR)
+        before = evidence.verdict
         if template is None:
             evidence.wait(look.t)
         else:
             evidence.add(look.t, template, recogniser, frontal, look.grade.can_reject)
-        look.vouched = track.familiar = evidence.verdict is Verdict.KNOWN and evidence.vouched_at == look.t
+        look.vouched = evidence.verdict is Verdict.KNOWN and evidence.vouched_at == look.t
+        if evidence.verdict is not before:
+            track.memory = ShortMemory()
+        # A stranger is otherwise encoded as often as ever, in case a better view names them.
+        track.familiar = look.vouched or (track.exhaustive and evidence.verdict is Verdict.STRANGER)
         # The bits of poor views are much alike, whoever they show.
-        if look.vouched and look.grade.can_reject and not track.watched:
+        if track.familiar and look.grade.can_reject and not track.watched:
             track.memory.keep(look.rough)
         return look

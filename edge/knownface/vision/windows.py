@@ -81,7 +81,8 @@ class Sighting:
         return _warp(self.frame, mine.gain / theirs.gain, (mine.offset - theirs.offset) / theirs.gain)
 
 
-def cut(picture: Picture, aim: Aim) -> Cutout:
+def cut(picture: Picture, aim: Aim, rough: bool = False) -> Cutout:
+    """A `rough` one will do for following a face, but is too soft to encode from."""
     cutout = Cutout(aim, picture.frame)
     if aim.zoom != 1:
         window = picture.window(aim.centre, aim.zoom)
@@ -92,7 +93,7 @@ def cut(picture: Picture, aim: Aim) -> Cutout:
     shift = MIDDLE - turn * (aim.centre - cutout.offset) / cutout.gain
     shift = complex(round(shift.real), round(shift.imag))  # so that quarter turns blur nothing
     gain = cutout.gain / turn
-    return Cutout(aim, _warp(cutout.frame, turn, shift), gain, cutout.offset - gain * shift)
+    return Cutout(aim, _warp(cutout.frame, turn, shift, rough), gain, cutout.offset - gain * shift)
 
 
 def aim_at(picture: Picture, placed: Face, last: Aim) -> Aim:
@@ -133,7 +134,6 @@ def _again(picture: Picture, aim: Aim, sighting: Sighting, detector: Detector) -
     return min(found, key=lambda other: other.placed.apart(sighting.placed), default=None)
 
 
-def _warp(frame: Image, gain: complex, offset: complex) -> Image:
-    return cv2.warpAffine(
-        frame, similarity(gain, offset), (WIDTH, HEIGHT), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-    )
+def _warp(frame: Image, gain: complex, offset: complex, rough: bool = False) -> Image:
+    matrix, flags = similarity(gain, offset), cv2.INTER_LINEAR if rough else cv2.INTER_CUBIC
+    return cv2.warpAffine(frame, matrix, (WIDTH, HEIGHT), flags=flags, borderMode=cv2.BORDER_REPLICATE)

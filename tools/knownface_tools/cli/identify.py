@@ -12,6 +12,7 @@ from tqdm import tqdm
 from knownface.base.errors import FootageError, RefusedError
 from knownface.base.home import Home
 from knownface.base.settings import ProofMode
+from knownface.capture.ahead import read_ahead
 from knownface.capture.footage import files_in, is_photo
 from knownface.gallery.store import Store
 from knownface.recognition.recogniser import Match
@@ -46,10 +47,11 @@ def identify(
     with ExitStack() as stack:
         annotator = annotate and stack.enter_context(Annotator(annotate, files[0][1]))
         table = timeline and stack.enter_context(Timeline(timeline))
-        for source, file in tqdm(files, unit="file", disable=None, leave=False, delay=2):
+        counted = tqdm(files, unit="file", disable=None, leave=False, delay=2)
+        for (source, file), (_, photo) in zip(counted, read_ahead(file for _, file in files), strict=True):
             origin = {"source": source} | ({"file": str(file)} if file != Path(source) else {})
             try:
-                for moment in _play(player, file, origin, as_json, every_picture=bool(annotate or timeline)):
+                for moment in _report(player.play(file, bool(annotate or timeline), photo), file, origin, as_json):
                     if annotator:
                         annotator.add(moment)
                     if table:
@@ -60,12 +62,14 @@ def identify(
                 output.fail(str(error))
 
 
-def _play(player: Player, file: Path, origin: dict[str, str], as_json: bool, every_picture: bool) -> Iterator[Moment]:
+def _report(moments: Iterator[Moment], file: Path, origin: dict[str, str], as_json: bool) -> Iterator[Moment]:
     label, photo = origin.get("file", origin["source"]), is_photo(file)
-    quiet, too_far = True, False
+    quiet, too_far, flaw, fault = True, False, None, None
     with closing(tqdm(unit="s of video", disable=None, leave=False, delay=2, bar_format="{n:.0f} {unit}")) as bar:
-        for moment in player.play(file, every_picture):
+        for moment in moments:
             bar.update(moment.t - bar.n)
+            flaw = next((track.flaw for track in moment.pipeline.tracks), None) or flaw
+            fault = moment.pipeline.mounting.fault
             for event in moment.events:
                 quiet, too_far = False, too_far or event.prompt == "closer"
                 bar.clear()
@@ -77,12 +81,15 @@ def _play(player: Player, file: Path, origin: dict[str, str], as_json: bool, eve
                 elif event.type != "left":
                     click.echo(f"{label}  {event.describe()}{_words(miss)}")
             yield moment
+    if fault and not photo:
+        output.note(f"{label}: {fault}")
     if too_far:
-        output.note(f"{label}: a face is too small at 160x120; crop the clip, or set camera.zoom")
+        output.note(f"{label}: a face is too small; use footage with more pixels, or from closer")
+    nothing = f"{label}: no usable face{f' ({flaw})' if flaw else ''}"
     if quiet and photo and "file" not in origin:
-        raise FootageError(f"{label}: no usable face; use a clear, close view from the front")
+        raise FootageError(f"{nothing}; use a clear, close view from the front")
     if quiet:
-        output.note(f"{label}: no usable face")
+        output.note(nothing)
 
 
 def _fields(miss: Match | None) -> dict[str, object]:

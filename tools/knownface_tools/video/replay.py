@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from knownface.base.events import Event
 from knownface.base.settings import CameraSettings, PromptSettings, ProofMode, Settings
+from knownface.capture.ahead import PhotoReader
 from knownface.capture.footage import Clip, is_photo, read_photo
 from knownface.capture.picture import Picture
 from knownface.door.control import AccessControl
@@ -30,8 +32,10 @@ class Player:
     camera: CameraSettings = CameraSettings()
     proof: ProofMode | None = None  # what to ask of everyone who arrives
 
-    def play(self, path: Path, every_picture: bool = False) -> Iterator[Moment]:
-        return self._photo(path) if is_photo(path) else self._clip(path, every_picture)
+    def play(self, path: Path, every_picture: bool = False, photo: PhotoReader | None = None) -> Iterator[Moment]:
+        if not is_photo(path):
+            return self._clip(path, every_picture)
+        return self._photo(photo or partial(read_photo, path))
 
     def _clip(self, path: Path, every_picture: bool) -> Iterator[Moment]:
         pipeline, clip = Pipeline(self.models, self.recogniser, exhaustive=every_picture), Clip(path)
@@ -42,7 +46,7 @@ class Player:
             yield Moment(t, access.step(picture, t), pipeline, picture)
         yield Moment(clip.end_s, pipeline.finish(), pipeline, None)
 
-    def _photo(self, path: Path) -> Iterator[Moment]:
-        pipeline, picture = Pipeline(self.models, self.recogniser), Picture(read_photo(path))
+    def _photo(self, read: PhotoReader) -> Iterator[Moment]:
+        pipeline, picture = Pipeline(self.models, self.recogniser), Picture(read())
         yield Moment(0.0, pipeline.photo(picture), pipeline, picture)
         yield Moment(0.0, pipeline.finish(), pipeline, None)
