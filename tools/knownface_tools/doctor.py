@@ -66,9 +66,8 @@ class Doctor:
 
     def _camera(self) -> Iterator[Verdict]:
         nobody = recogniser_for(Gallery(), Store(self._home).profile)
-        pipeline = self._models and Pipeline(
-            self._models, nobody, queue=EncoderQueue(self._models.encoder, time.monotonic)
-        )
+        models = self._models
+        pipeline = Pipeline(models, nobody, queue=EncoderQueue(models.encoder, time.monotonic)) if models else None
         with closing(self._glimpses(pipeline)) as glimpses:
             yield from check_camera(glimpses, faces=bool(pipeline))
         if pipeline and pipeline.fault:
