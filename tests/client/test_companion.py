@@ -11,9 +11,10 @@ from harness.actors import Loop
 from harness.commands import Cli, named, until
 from harness.mosquitto import Listener, Mosquitto
 from harness.scenes import Stage, daemon_on
+from knownface.base.errors import RefusedError
 from knownface.client.fleet import Fleet
 from knownface.commands.aim import ShowView
-from knownface.commands.enroll import Enroll
+from knownface.commands.enroll import Enroll, EnrollAtCamera
 from knownface.gallery.records import FaceSamples
 from knownface.gallery.store import Store
 from knownface.keys import records
@@ -98,6 +99,18 @@ def test_every_local_operation_works_remotely(site, clips, tmp_path):
         assert site.device.names() == ["<b>O'Neil</b>"]
         with closing(Fleet(laptop.home, ["door"])) as fleet:
             assert "never leave" in str(fleet.ask(ShowView(picture=True))[0].error)
+
+
+def test_enrolling_at_a_device_can_be_cancelled(site):
+    def cancel(_step):
+        raise RefusedError("the page has gone")
+
+    with site.running():
+        site.pair()
+        site.stage.actor = Loop(faces.orl_frames(22, range(1, 9), 6), 20)
+        with closing(Fleet(site.laptop.home, ["door"])) as fleet:
+            assert "page has gone" in str(fleet.ask(EnrollAtCamera("Bob"), cancel)[0].error)  # so the device confirmed
+    assert Store(site.device.open()).read().people == []
 
 
 def test_a_spy_sees_no_template_and_replaying_all_that_it_saw_changes_nothing(site, clips):

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-import time
 from pathlib import Path
 
 import msgspec
@@ -10,7 +9,6 @@ import pytest
 
 from harness.commands import until
 from harness.mosquitto import Listener
-from knownface.base.errors import RefusedError
 from knownface.base.files import Record
 from knownface.base.home import Home
 from knownface.base.messages import Caller
@@ -18,8 +16,6 @@ from knownface.base.state import State
 from knownface.client import outbox
 from knownface.client.state import companion_file
 from knownface.commands.access import Allow
-from knownface.commands.enroll import EnrollAtCamera
-from knownface.commands.request import Done
 from knownface.door.rules import RuleChange
 from knownface.gallery.store import Store
 from knownface.gallery.withdrawals import ConflictError
@@ -161,29 +157,6 @@ def test_a_stale_online_is_not_believed_and_a_dead_or_lesser_pairing_does_not_bl
     assert club.b(*ALL, "door", "deny", "Ann").endswith("hall: Ann may not come in\n")
     assert "door: passed over" in caplog.text
     assert "--role admin" in club.b.fails(*DOOR, "door", "deny", "Ann")
-
-
-class Cancelled(RefusedError):
-    pass
-
-
-def test_a_running_command_can_be_cancelled(club, monkeypatch):
-    finished = []
-
-    def slow(self, context):
-        for _ in range(500):
-            context.progress({"hint": "Turn your head"})
-            time.sleep(0.02)
-        finished.append(True)
-        return Done()
-
-    def cancel(_step):
-        raise Cancelled
-
-    monkeypatch.setattr(EnrollAtCamera, "run", slow)  # these devices have no camera
-    with club.a.fleet("door") as fleet:
-        assert isinstance(fleet.ask(EnrollAtCamera("Bob"), cancel)[0].error, Cancelled)
-    assert not finished
 
 
 def format_1(kind, who, **fields):

@@ -47,7 +47,7 @@ def validate(request: Request[Any]) -> None:
 def carry_out(request: Request[Reply], context: Context) -> Reply:
     """Raises only KnownfaceError, so that every caller gets an answer and no request can end a daemon."""
     try:
-        request.authorise(context.caller)
+        _authorise(request, context)
         if isinstance(request, Change):
             return cast(Reply, apply_one(request, context))
         return _run_and_log(request, context)
@@ -58,6 +58,15 @@ def carry_out(request: Request[Reply], context: Context) -> Reply:
     except Exception as error:
         logging.exception("a request failed")
         raise KnownfaceError(f"the request failed unexpectedly ({type(error).__name__}); see the log") from None
+
+
+def _authorise(request: Request[Any], context: Context) -> None:
+    try:
+        request.authorise(context.caller)
+    except RefusedError as error:
+        if request.verb:
+            AuditLog(context.store.home.folder).record(request.entry(error, None, context.caller))
+        raise
 
 
 def _run_and_log(request: Request[Reply], context: Context) -> Reply:

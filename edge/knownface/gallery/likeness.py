@@ -9,7 +9,7 @@ from knownface.gallery.records import Person, unpack
 from knownface.recognition.profile import Profile
 from knownface.recognition.region import anchors_of, cut_between
 
-_SHORTLIST = 16  # by their first and last samples alone, so that enrolling a whole club stays quick
+_SHORTLIST = 8  # by their first and last samples alone, so that enrolling a whole club stays quick
 _SUSPECTS = 3  # the people with the nearest samples, among whom a second enrollment of one face is sought
 
 
@@ -28,9 +28,12 @@ def duplicate_of(
         ends = b"".join([other.templates[: 2 * size] + other.templates[-2 * size :] for other in others])
         scores = (np.frombuffer(ends, "<i2").reshape(-1, size)[:, profile.features_from :] @ point).reshape(-1, 2)
         others = [others[n] for n in np.argsort(-scores.max(axis=1))[:_SHORTLIST]]
-    others.sort(key=lambda other: -(profile.features(unpack(other.templates, size)) @ point).max())
+    nearest = [float((profile.features(unpack(other.templates, size)) @ point).max()) for other in others]
+    # A mean of samples can be nearer than any of them, but one face's samples lie too close to double its cosine.
+    floor = (1 - profile.limits.alike**2 / 2) / 2
+    suspects = [others[n] for n in np.argsort(nearest)[::-1][:_SUSPECTS] if nearest[n] > floor]
     limit = min(sum(_apart(claimed, point, profile)) if claimed else np.inf, profile.limits.alike)
-    return next((other for other in others[:_SUSPECTS] if sum(_apart(other, point, profile)) < limit), None)
+    return next((other for other in suspects if sum(_apart(other, point, profile)) < limit), None)
 
 
 def _apart(person: Person, point: Floats, profile: Profile) -> tuple[float, float]:

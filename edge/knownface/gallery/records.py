@@ -182,9 +182,11 @@ class Gallery(msgspec.Struct):
 
     def get(self, who: str) -> Person | None:
         """By id or by name."""
-        wanted = names.key(who)
-        by_id = next((person for person in self.people if person.id == who or who in person.former_ids), None)
-        return by_id or next((person for person in self.people if names.key(person.name) == wanted), None)
+        for person in reversed(self.people):  # an import asks for whom it has just enrolled
+            if person.id == who or who in person.former_ids:
+                return person
+        keys = [names.key(person.name) for person in self.people]
+        return self.people[keys.index(wanted)] if (wanted := names.key(who)) in keys else None
 
     def find(self, who: str) -> Person:
         if person := self.get(who):

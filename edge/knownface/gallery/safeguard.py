@@ -8,7 +8,7 @@ import msgspec
 from knownface.base.errors import StorageError
 from knownface.base.files import Record
 from knownface.door.rules import Rule
-from knownface.gallery.records import FORMAT, Gallery, Group, Ledger, new_id
+from knownface.gallery.records import FORMAT, Calibration, Gallery, Group, Ledger, new_id
 from knownface.keys.records import keys_file
 
 log = logging.getLogger(__name__)
@@ -39,6 +39,7 @@ class _Copy(msgspec.Struct):
     ledger: Ledger
     removed: list[str]
     groups: dict[str, Group]
+    calibration: Calibration | None
     people: dict[str, _Access]
 
 
@@ -60,7 +61,7 @@ class GalleryFile(Record[Gallery]):
         """Under `edit`, whose lock covers both files."""
         keys, ledger = self._keys.read(), value.ledger
         people = {p.id: _Access(p.checksum, p.door, p.group, p.login_held, p.former_ids) for p in value.people}
-        copy = _Copy(ledger, value.removed, value.groups, people)
+        copy = _Copy(ledger, value.removed, value.groups, value.calibration, people)
         if keys.safeguard and msgspec.msgpack.decode(keys.safeguard, type=_Copy) == copy:
             super().write(value)
             return
@@ -77,6 +78,7 @@ def _bring_up_to_date(gallery: Gallery, copy: _Copy) -> None:
     """Whoever's face is not as it last was gets no access, as a sample of someone else may have come back with it."""
     removed, renumbered = set(copy.removed), {old: new for new, its in copy.people.items() for old in its.former_ids}
     gallery.ledger, gallery.groups, gallery.trained = copy.ledger, copy.groups, None
+    gallery.calibration = copy.calibration or gallery.calibration
     gallery.removed = list(dict.fromkeys([*gallery.removed, *copy.removed]))
     gallery.people = [person for person in gallery.people if person.id not in removed]
     for person in gallery.people:
@@ -84,4 +86,4 @@ def _bring_up_to_date(gallery: Gallery, copy: _Copy) -> None:
         last = copy.people.get(person.id) or _Access(-1, None, None, True, [])
         same = last.checksum == person.checksum
         person.door, person.login_held = (last.door, last.login_held) if same else (None, True)
-        person.group, person.former_ids = last.group, last.former_ids
+        person.group, person.former_ids, person.learned = last.group, last.former_ids, []

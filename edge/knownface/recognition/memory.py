@@ -8,6 +8,7 @@ import numpy as np
 from knownface.base.arrays import Floats, Ints
 
 _MAX_STEPS = 50  # damped or rounded weights lose the proof of convergence; real faces need about ten
+_BLOCK = 64
 
 
 class Learner:
@@ -27,7 +28,18 @@ class Learner:
 
     def learn(self, pattern: Floats, familiar: float = 1e-4) -> bool:
         """Skips a pattern whose novelty e2 is under this share of N, and says whether it was learned."""
-        novel = pattern - (self.factor @ pattern) @ self.factor
+        return self._add(pattern, 0, familiar)
+
+    def learn_all(self, patterns: Floats, familiar: float) -> None:
+        """As `learn` on each in turn, but faster: what earlier blocks explain comes off a whole block at once."""
+        for start in range(0, len(patterns), _BLOCK):
+            block, known = patterns[start : start + _BLOCK], self.count
+            for pattern in block - (block @ self.factor.T) @ self.factor:
+                self._add(pattern, known, familiar)
+
+    def _add(self, pattern: Floats, first_row: int, familiar: float) -> bool:
+        rows = self.factor[first_row:]
+        novel = pattern - (rows @ pattern) @ rows
         novelty = float(novel @ novel)
         if novelty < familiar * len(pattern):
             return False

@@ -47,11 +47,10 @@ def train_memory(profile: Profile, samples: Sequence[Floats], trees: Sequence[li
     prototypes = [_prototypes(own, tree, each) for own, tree in zip(samples, trees, strict=True)]
     learner = Learner(layout.neurons, sum(map(len, prototypes)))
     for rank in range(each):
-        for tag, own in enumerate(prototypes):
-            if rank < len(own):
-                pattern = layout.pattern(profile.bits(own[rank]), [tag], [tag]).astype(np.float32)
-                # Nobody's first pattern is skipped: its own tag makes it new, even beside a twin's.
-                learner.learn(pattern, _FAMILIAR if rank else 0.0)
+        ranked = [(tag, own[rank]) for tag, own in enumerate(prototypes) if rank < len(own)]
+        patterns = np.array([layout.pattern(profile.bits(one), [tag], [tag]) for tag, one in ranked], np.float32)
+        # Nobody's first pattern is skipped: its own tag makes it new, even beside a twin's.
+        learner.learn_all(patterns, _FAMILIAR if rank else 0.0)
     return learner.weights(0 if profile.settles else layout.neurons - layout.tags, profile.damping)
 
 
