@@ -16,7 +16,7 @@ from knownface.vision.windows import Aim
 
 REACH_EYE_PX = 14.0  # in the source's pixels
 _AT_ONCE = 8  # tiles in one picture, and on average in each `newcomer_gap_s`
-_SAVED_UP = 56  # enough for every tile of any picture, so that a new scene is searched at once
+_SAVED_UP = 56  # enough for every tile of a wide picture, so that a new scene is searched at once
 _TURNED_GAP_S = 1.5  # for the whole view; smaller tiles, being more, wait longer
 
 
