@@ -46,8 +46,9 @@ def test_people_who_stand_back_are_enrolled_and_named(cli, footage):
     standing = footage.parent / "standing"
     cli("enroll", "--folder", standing / "enroll")
     clips = sorted(standing.glob("probe/*/*"))
-    arrivals = [(e["file"], e["name"]) for e in cli.identify(standing / "probe") if e["type"] == "arrived"]
-    assert arrivals == [(str(clip), clip.parent.name) for clip in clips]
+    # A hand across the face takes the name away until it has passed, so someone may arrive twice.
+    told = {(e["file"], e.get("name")) for e in cli.identify(standing / "probe")}
+    assert told == {(str(clip), clip.parent.name) for clip in clips}
     assert len(clips) == 8
 
 

@@ -87,5 +87,5 @@ def test_the_timeline_still_follows_cuts_after_a_proof_has_ended(enrolled, tmp_p
     for moment in player.play(faces.write_clip(tmp_path / "cut.mp4", frames), every_picture=True):
         failed = failed or any(event.prompt == "failed" for event in moment.events)
         assert moment.t < 4.49 or not any(track.named for track in moment.pipeline.tracks)
-        assert all(track.wants_encoding(moment.t) for track in moment.pipeline.tracks)
+        assert moment.pipeline.rest_s(moment.t) == 0
     assert failed

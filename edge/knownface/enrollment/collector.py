@@ -9,6 +9,7 @@ import numpy as np
 
 from knownface.base.arrays import Floats, Image, Ints
 from knownface.base.errors import FootageError, RefusedError
+from knownface.capture.ahead import PhotoReader, read_ahead
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
 from knownface.capture.picture import Picture
 from knownface.gallery.records import MAX_LOOKS, FaceSamples, pack
@@ -96,11 +97,11 @@ class Collector:
         turned = rotation_fault(picture.camera, sighting.quarter_turns)
         return View(template, sighting.face, self._pictures, prominence, file, t, turned)
 
-    def add_file(self, path: Path) -> None:
+    def add_file(self, path: Path, photo: PhotoReader | None = None) -> None:
         count, skipped = self._pictures, self.skipped.copy()
         try:
             if is_photo(path):
-                self.add(read_photo(path), str(path))
+                self.add(photo() if photo else read_photo(path), str(path))
             else:
                 clip = Clip(path)
                 for t, picture in clip.pictures(max(BUSY_GAP_S, clip.duration_s / _PICTURES_A_CLIP)):
@@ -112,10 +113,10 @@ class Collector:
     def add_paths(self, paths: Sequence[Path], progress: Callable[[int, int], None] = lambda done, total: None) -> None:
         """A file that was asked for by name must be readable. One that merely lies in a folder is skipped."""
         files = [file for path in paths for file in files_in(path)]
-        for done, file in enumerate(files):
+        for done, (file, photo) in enumerate(read_ahead(files)):
             progress(done, len(files))
             try:
-                self.add_file(file)
+                self.add_file(file, photo)
             except FootageError as error:
                 if file in paths:
                     raise
