@@ -138,5 +138,9 @@ def _may_be_another(track: Track, sighting: Sighting, others: list[Face]) -> boo
         or track.face.apart(face) > _JUMP
         or not 1 / _RESIZED < face.width / track.face.width < _RESIZED
         or any(other.apart(face) < _CROSSING for other in others)
-        or was_replaced(track.sighting, sighting)
+        or (was_replaced(track.sighting, sighting) and not _only_moved(track, sighting))
     )
+
+
+def _only_moved(track: Track, sighting: Sighting) -> bool:
+    return track.familiar and not track.watched and track.memory.knows(sighting)
