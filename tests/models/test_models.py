@@ -14,7 +14,9 @@ from knownface.base.errors import ModelError
 from knownface.vision import sface
 from knownface.vision.network import Network
 from knownface_tools.demo import faces
+from knownface_tools.models.graph import read_layers
 from knownface_tools.models.pull import SFACE, YUNET
+from knownface_tools.models.tflite import Writer
 
 
 @pytest.fixture
@@ -72,6 +74,18 @@ def test_the_converted_models_agree_with_opencv(models, model_folder, tmp_path):
         assert np.abs(np.array(ours.landmarks) - theirs[4:14].reshape(5, 2) @ [1, 1j]).max() < 2.5  # ours are averaged
         crop = encoder.alignCrop(frame, theirs)
         assert unit(network.run(crop[..., ::-1])[0]) @ unit(encoder.feature(crop)[0]) > 0.998
+
+
+def test_running_in_bands_changes_no_template(models, tmp_path):
+    layers = read_layers((originals() / SFACE.file).read_bytes())
+    writer = Writer(layers[0].inputs[0], sface.SIDE_PX, sface.SIDE_PX)
+    for layer in layers:
+        writer.add(layer)
+    (tmp_path / sface.MODEL).write_bytes(writer.finish([[layers[-1].output]]))
+    whole = sface.SFace(tmp_path)
+    for frame in faces.orl_frames(3, (1, 2, 3), 1):
+        (face,) = models.detector.detect(frame)
+        assert whole.encode(frame, face) @ models.encoder.encode(frame, face) > 0.9999
 
 
 @pytest.mark.parametrize("value", [1.0, np.nan])

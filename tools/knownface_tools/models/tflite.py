@@ -52,6 +52,13 @@ class Writer:
                 inputs = [source, self._constant(np.array(size, np.int32))]
                 options = schema.ResizeNearestNeighborOptionsT()
                 result = self._op(_OP.RESIZE_NEAREST_NEIGHBOR, inputs, [1, *size, shape[3]], options)
+            case "Rows":
+                first, end = layer.options["rows"]
+                size = [1, end - first, *shape[2:]]
+                corner, extent = (self._constant(np.array(part, np.int32)) for part in ([0, first, 0, 0], size))
+                result = self._op(_OP.SLICE, [source, corner, extent], size)
+            case "Stack":
+                result = self._join([self._named[name] for name in layer.inputs], axis=1)
             case _:
                 raise NotImplementedError(layer.op)
         self._named[layer.output] = result
@@ -75,13 +82,14 @@ class Writer:
 
     def _convolve(self, source: int, layer: Layer) -> int:
         weights, bias = layer.constants
-        stride, pad = layer.options["strides"][0], layer.options["pads"][0]
+        stride, side = layer.options["strides"][0], weights.shape[-1]
+        top, left, bottom, right = pads = layer.options["pads"]
         _, height, width, channels = self._shape(source)
-        padding = schema.Padding.SAME
-        if stride > 1:
-            # LiteRT's SAME pads only the far side of an even input; ONNX pads both.
-            margins = self._constant(np.array([[0, 0], [pad, pad], [pad, pad], [0, 0]], np.int32))
-            source = self._op(_OP.PAD, [source, margins], [1, height + 2 * pad, width + 2 * pad, channels])
+        height, width, padding = height + top + bottom, width + left + right, schema.Padding.SAME
+        # LiteRT's SAME pads only the far side of an even input that it halves; ONNX pads both.
+        if stride > 1 or len(set(pads)) > 1:
+            margins = self._constant(np.array([[0, 0], [top, bottom], [left, right], [0, 0]], np.int32))
+            source = self._op(_OP.PAD, [source, margins], [1, height, width, channels])
             padding = schema.Padding.VALID
         relu = schema.ActivationFunctionType.RELU if "Relu" in layer.options else schema.ActivationFunctionType.NONE
         if layer.options["group"] > 1:
@@ -90,7 +98,7 @@ class Writer:
         else:
             code, kernel = _OP.CONV_2D, self._weights(weights.transpose(0, 2, 3, 1))
             options = schema.Conv2DOptionsT(padding, stride, stride, relu)
-        shape = [1, height // stride, width // stride, len(bias)]
+        shape = [1, (height - side) // stride + 1, (width - side) // stride + 1, len(bias)]
         return self._op(code, [source, kernel, self._constant(bias)], shape, options)
 
     def _connect_fully(self, source: int, layer: Layer) -> int:
