@@ -40,6 +40,8 @@ def run(home: Home, loop: bool, wait_for_camera: bool) -> None:
         daemon = stack.enter_context(assemble(home, source, open_parts(home.settings), time.monotonic))
         daemon.reporter.on_event.append(lambda event: out.write(msgspec.json.encode(event).decode() + "\n"))
         daemon.reporter.fault_sources += [out.fault, err.fault]
+        daemon.on_gallery.append(lambda _: _give_memory_back())
+        _give_memory_back()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
         daemon.run(wait_for_camera, stopping)
@@ -52,3 +54,10 @@ def _share_one_heap() -> None:
     if sys.platform == "linux":
         with suppress(AttributeError):
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what has been freed in the middle of its heap, and loading a gallery frees a lot."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
