@@ -145,5 +145,5 @@ class Daemon:
 
 
 def _seen(track: Track) -> SeenFace:
-    who = (track.person.id, track.person.name) if track.person else (None, None)
-    return SeenFace(track.evidence.verdict.value, round(track.face.width), *who, track.near)
+    person, name = (track.person.id, track.person.name) if track.person else (None, None)
+    return SeenFace(track.evidence.verdict.value, round(track.face.width), person, name, track.near)
