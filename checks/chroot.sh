@@ -37,10 +37,16 @@ fresh_root() {
     printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$ROOT/usr/sbin/policy-rc.d" # apt starts no service
     cp /etc/{hosts,resolv.conf} "$ROOT/etc/"
     # Trust what this computer trusts, in case it sits behind a proxy.
-    mkdir -p "$ROOT/usr/local/share" "$ROOT/src"
+    mkdir -p "$ROOT/usr/local/share"
     cp -rL /usr/local/share/ca-certificates "$ROOT/usr/local/share/"
-    cp -r "$CHECKOUT"/{README.md,pyproject.toml,checks,edge,firmware_config,systemd,tools} "$ROOT/src/"
+    copy_checkout
     "$PYTHON" "$CHECKOUT/checks/clips.py" "$ROOT/clips"
+}
+
+copy_checkout() {
+    rm -rf "$ROOT/src"
+    mkdir "$ROOT/src"
+    cp -r "$CHECKOUT"/{README.md,pyproject.toml,checks,edge,firmware_config,systemd,tools} "$ROOT/src/"
 }
 
 # inside [--net] COMMAND...: its mounts and processes end with it. With --net it has loopback alone.
