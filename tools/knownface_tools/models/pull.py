@@ -13,6 +13,7 @@ from tqdm import tqdm
 from knownface.base.errors import ModelError
 from knownface.base.files import locked, write_atomically
 from knownface.vision import sface, yunet
+from knownface_tools.models.bands import in_bands
 from knownface_tools.models.graph import Layer, read_layers
 from knownface_tools.models.tflite import Writer
 
@@ -48,7 +49,7 @@ def pull(target: Path, source: Path | None = None) -> None:
     detector, encoder = map(read_layers, originals.values())
     heads = [[f"{head}_{stride}" for head in ("cls", "obj", "bbox", "kps")] for stride in yunet.STRIDES]
     jobs = [(name, detector, size, heads) for name, size in yunet.INPUT_SIZES.items()]
-    jobs.append((sface.MODEL, encoder, (sface.SIDE_PX, sface.SIDE_PX), [["fc1"]]))
+    jobs.append((sface.MODEL, in_bands(encoder, sface.SIDE_PX), (sface.SIDE_PX, sface.SIDE_PX), [["fc1"]]))
     try:
         target.mkdir(parents=True, exist_ok=True)
     except OSError as error:
