@@ -20,12 +20,21 @@ class Costs:
 
     encode_s: float = 0.0
     detect_s: float = 0.0  # in a whole frame
+    threads: int = 3  # of the encoder
+
+    @property
+    def share(self):
+        """Of its speed, what each thread keeps while the encoder works beside the frame loop. Four give 2.5 in all."""
+        return (1 + 0.5 * self.threads) / (1 + self.threads)
 
 
-BOARDS = {"instant": Costs(), "pi4": Costs(0.12, 0.01), "zero2": Costs(0.3, 0.025)}
+BOARDS = {
+    "instant": Costs(),
+    "pi4": Costs(0.12, 0.01),
+    "zero2": Costs(0.3, 0.025),
+    "zero2-32bit": Costs(0.3, 0.025, threads=1),
+}
 _WINDOW, _REST = 0.2, 0.5  # of a detection: one in a small window, and all else that is done for a frame
-_SHARE = 2.5 / 4  # of its speed that each of four busy threads keeps
-_ENCODER_THREADS = 3
 
 
 class SlowBoard(Executor):
@@ -66,7 +75,7 @@ class SlowBoard(Executor):
 
     def encode(self, frame, face):
         self.encodings += 1
-        self.t += self._costs.encode_s / (_ENCODER_THREADS * _SHARE)
+        self.t += self._costs.encode_s / (self._costs.threads * self._costs.share)
         return self._models.encoder.encode(frame, face)
 
     def submit(self, work, *arguments):
@@ -78,7 +87,7 @@ class SlowBoard(Executor):
         return self._jobs[-1][1]
 
     def _work(self, detections):
-        self._pass(detections * self._costs.detect_s / (_SHARE if self._jobs else 1))
+        self._pass(detections * self._costs.detect_s / (self._costs.share if self._jobs else 1))
 
     def _pass(self, seconds):
         self.t += max(seconds, 0)

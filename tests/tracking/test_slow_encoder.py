@@ -74,4 +74,4 @@ def test_a_slow_board_encodes_on_its_spare_cores_to_the_same_template(models, mo
     monkeypatch.setattr(sface, "Network", lambda path, threads=1: opened.append(threads) or network(path, threads))
     (face,) = models.detector.detect(FIVE)
     assert sface.SFace(model_folder, live=True).encode(FIVE, face) @ models.encoder.encode(FIVE, face) > 0.9999
-    assert opened == [1, 3]
+    assert opened == [1, 3][: 1 + sface.THREADS_PAY]

@@ -13,6 +13,8 @@ from knownface.base.errors import ModelError
 
 # 32-bit Raspberry Pi OS has only LiteRT's predecessor; pyproject.toml installs one or the other.
 _RUNTIME = "ai_edge_litert" if importlib.util.find_spec("ai_edge_litert") else "tflite_runtime"
+# The predecessor runs our int8 layers in a second pool of threads, and the two spin against each other.
+THREADS_PAY = _RUNTIME == "ai_edge_litert"
 
 QUICK_S = 0.025  # work that takes longer, half of a frame's time, holds up the camera
 

@@ -20,6 +20,8 @@ _WORTHWHILE = 1.2  # a smaller zoom shows little that the whole frame does not
 _OVERLAP_PX = 15  # the width of the smallest faces that tiles are for
 _SAME_FACE = 0.7  # face widths; a window that shows only part of a face puts its centre elsewhere
 _BYSTANDER = 0.4  # of the largest face's width
+# Only a face under both of these is a speck: a share of the largest face, and eyes this far apart in the whole frame.
+_BACKGROUND, _ALWAYS_EYE_PX = 0.2, 2.0
 
 
 @dataclass(frozen=True)
@@ -74,10 +76,12 @@ def is_new(sighting: Sighting, known: Iterable[Sighting]) -> bool:
 def find(picture: Picture, detector: Detector, everyone: bool = True) -> list[Sighting]:
     """The faces in one picture, whatever their size or way up, each ready to encode. Largest first.
 
-    Unless `everyone`, faces far smaller than the largest may be missed.
+    Specks behind a portrait are passed over. Unless `everyone`, any faces far smaller than the largest may be missed.
     """
     found = newcomers(picture, cut(picture, WHOLE).sightings(detector), [], detector)
-    closer, searched = zooms(picture, detector, MIN_EYE_PX), 1.0
+    largest_px = max((sighting.placed.eye_px for sighting in found), default=0.0)
+    smallest_px = max(MIN_EYE_PX, min(_BACKGROUND * largest_px, _ALWAYS_EYE_PX) * picture.detail)
+    closer, searched = zooms(picture, detector, smallest_px), 1.0
     for zoom in closer:
         if not everyone and any(_BYSTANDER * s.placed.eye_px * searched > detector.smallest_eye_px for s in found):
             break

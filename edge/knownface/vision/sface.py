@@ -12,7 +12,7 @@ import numpy as np
 from knownface.base.arrays import Floats, Image
 from knownface.base.errors import ModelError
 from knownface.vision.face import Face, similarity
-from knownface.vision.network import QUICK_S, Network
+from knownface.vision.network import QUICK_S, THREADS_PAY, Network
 
 MODEL = "sface.tflite"
 SIDE_PX = 112
@@ -38,7 +38,7 @@ class SFace:
         if not np.linalg.norm(dark - light) > 0:
             raise ModelError(f"the model {models / MODEL} does not work on this runtime; run: knownface models pull")
         threads = min((os.cpu_count() or 1) - 1, _MOST_THREADS)
-        if live and threads > 1 and (time.thread_time() - start) / 2 > QUICK_S:
+        if live and THREADS_PAY and threads > 1 and (time.thread_time() - start) / 2 > QUICK_S:
             del self._network  # or both would be in memory
             self._network = Network(models / MODEL, threads)
 
