@@ -128,7 +128,7 @@ def test_a_spy_sees_no_template_and_replaying_all_that_it_saw_changes_nothing(si
         everything = b"".join(payload for _, payload in seen)
         assert not any(templates[start : start + 12] in everything for start in range(0, len(templates), 256))
         assert [len(payload) < 400 for topic, payload in retained(site).items() if "/record/" in topic] == [True]
-        assert b"s5" not in (site.laptop.home / "companion.bin").read_bytes()
+        assert b"\xa2s5" not in (site.laptop.home / "companion.bin").read_bytes()  # as MessagePack writes the name
 
         def replay():
             files = [site.device.home / name for name in ("gallery.bin", "keys.bin")]

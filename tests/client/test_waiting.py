@@ -207,3 +207,11 @@ def test_of_a_format_1_record_on_the_broker_only_a_denial_acts_and_only_once(hom
     assert deliver(2, None) == []
     home("door", "allow", "Ann")
     assert deliver(2, None) == ["Ann"]
+
+
+def test_a_refusal_that_has_not_been_told_yet_loses_a_removed_persons_name(club):
+    with club.door.off():
+        club.a.enroll("Alias", "Ann", on="door")
+    assert "already enrolled as 'Ann'" in club.caught_up(club.a)["door"]["refused"][0]
+    club.a(*ALL, "people", "remove", "Ann", "--yes")
+    assert b"Ann" not in (club.a.folder / "companion.bin").read_bytes()

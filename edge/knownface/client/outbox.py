@@ -155,6 +155,7 @@ def settle(state: Companion, device: str, roster: Roster, live: bool = False) ->
             peer.refusals.append(Refusal(version, *whom(peer, change), change.verb, reason, conflict))
         elif isinstance(change, Remove):
             gone.append(receipt.person)
+            peer.refusals = [replace(r, reason=r.reason.replace(repr(change.called), "…")) for r in peer.refusals]
     peer.pending = [parcel for parcel in peer.pending if parcel.last > reached]
     peer.refusals = [refusal for refusal in peer.refusals if refusal.person not in gone][-MAX_WAITING:]
     if roster.follows(peer.roster) or (live and peer.roster and peer.roster.stamp.boot != roster.stamp.boot):
