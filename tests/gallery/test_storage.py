@@ -60,7 +60,12 @@ def test_a_disk_that_fills_mid_write_leaves_the_old_gallery(enrolled, clips):
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     assert "cannot write" in enrolled.fails("enroll", "Seven", clips.enroll[7], preexec_fn=nearly_full)
-    assert sorted(path.name for path in enrolled.home.iterdir()) == ["config.toml", "gallery.bin"]
+    assert sorted(path.name for path in enrolled.home.iterdir()) == [
+        "audit.db",
+        "config.toml",
+        "gallery.bin",
+        "keys.bin",
+    ]
 
 
 def test_commands_at_once_lose_no_change(cli):
