@@ -3,6 +3,7 @@
 import copy
 import random
 import time
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,37 +17,48 @@ from knownface.gallery.records import Gallery, Person, Sample, pack
 from knownface.gallery.store import recogniser_for, trained
 from knownface.recognition.presets import profile_for
 from knownface.recognition.recogniser import Match, Recogniser
-from knownface.vision.models import open_models
+from knownface.vision.models import FaceModels, open_models
 from knownface_tools.evaluation.cache import remembering
 from knownface_tools.evaluation.dataset import pool, read_sets
 from knownface_tools.evaluation.trial import Trial
 
+_SIZES = (10, 100, 140)
 _TRAITS = 48  # few enough that, as with faces, a large gallery holds near neighbours
 # In units of what sets a person apart: what all faces share, and how much samples and later probes stray.
 _SPREADS = {"standard": (0.3, 0.4, 1.0), "paper": (1.2, 0.25, 0.3)}
 
 
-def exhaustive(memory: Recogniser) -> Recogniser:
-    """Plain nearest neighbour, under the same radii."""
+def exhaustive(memory: Recogniser, overruled: list[Match]) -> Recogniser:
+    """Plain nearest neighbour, under the same radii. It notes each name that the memory would have withheld."""
+
+    def match(probe: Floats, potentials: Floats) -> Match | None:
+        found = memory.nearest(probe)
+        if found and found.accepted and not memory.match(probe, potentials).accepted:
+            overruled.append(found)
+        return found
+
     searching = copy.copy(memory)
-    searching.match = lambda probe, potentials: memory.nearest(probe)
+    searching.match = match
     return searching
 
 
-def real(footage: Path, profile: ProfileName, sizes: tuple[int, ...] = (10, 100, 140)) -> list[dict[str, Any]]:
+def real(footage: Path, profile: ProfileName, models: FaceModels | None = None) -> list[Counter[str]]:
     """Each gallery is a seeded draw of people. Everyone else's visits are strangers'."""
-    dataset, models, rows = pool(footage, read_sets(footage)), remembering(open_models(Settings(profile))), []
+    dataset, models, rows = pool(footage, read_sets(footage)), models or remembering(open_models(Settings(profile))), []
     order = random.Random(0).sample(dataset.people, len(dataset.people))
-    for size in sorted({min(size, len(order)) for size in sizes}):
+    for size in sorted({min(size, len(order)) for size in _SIZES}):
         drawn = replace(dataset, enrollments=[entry for entry in dataset.enrollments if entry[0] in order[:size]])
         trial = Trial(drawn, Settings(profile, gallery=GallerySettings(size)), models)
-        memory = trial.everyone
-        row = {"people": len(memory.people)}
-        for search, recogniser in (("memory", memory), ("all", exhaustive(memory))):
-            outcomes = trial.against(recogniser)
-            row["visits"] = sum(outcome.owner for outcome in outcomes)
-            row[f"named_by_{search}"] = sum(outcome.named for outcome in outcomes)
-            row[f"wrong_by_{search}"] = sum(outcome.wrong for outcome in outcomes)
+        row = Counter(people=len(trial.everyone.people))
+        for visit in dataset.visits:
+            overruled: list[Match] = []
+            by_all = trial.play(exhaustive(trial.everyone, overruled), visit.path).named_at
+            # Until the memory withholds a name, the visit takes the same course either way.
+            by_memory = trial.play(trial.everyone, visit.path).named_at if overruled else by_all
+            row["visits"] += visit.person in order[:size]
+            for search, names in (("memory", by_memory), ("all", by_all)):
+                row[f"named_by_{search}"] += list(names) == [visit.person]
+                row[f"wrong_by_{search}"] += any(name != visit.person for name in names)
         rows.append(row)
     return rows
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from harness import capacity
-from harness.commands import Cli, named
+from harness.commands import named
+from harness.in_process import InProcess
 from knownface.base.errors import SettingsError
 from knownface.base.settings import GallerySettings, Settings
 from knownface.capture.footage import Clip
@@ -17,16 +18,16 @@ from knownface_tools.demo import faces
 
 
 @pytest.fixture(scope="module")
-def everyone(footage, tmp_path_factory):
-    cli = Cli(tmp_path_factory.mktemp("everyone") / "home")
+def everyone(footage, eyes, tmp_path_factory):
+    cli = InProcess(tmp_path_factory.mktemp("everyone") / "home", eyes)
     cli.configure("[gallery]\ncapacity = 140\n")
     for folder in sorted(footage.glob("*/enroll")):
         cli("enroll", "--folder", folder)
     return cli
 
 
-def test_the_standard_profile_meets_its_targets(cli, footage, tmp_path):
-    report = cli.json("evaluate", footage, "--check", "--out", tmp_path)
+def test_the_standard_profile_meets_its_targets(eyes, footage, tmp_path):
+    report = InProcess(tmp_path / "home", eyes).json("evaluate", footage, "--check", "--out", tmp_path)
     assert (len(report["people"]), report["not_enrolled"]) == (140, {})
     assert {kind: score["named"]["of"] for kind, score in report["visits"].items()} == {
         "same-day": 156,
@@ -73,8 +74,8 @@ def test_the_paper_profile_meets_its_targets(cli, footage, tmp_path, name):
     assert strangers["count"] <= 0.01 * strangers["of"]
 
 
-def test_nomination_costs_nothing_against_nearest_neighbour(footage):
-    rows = capacity.real(footage, "standard")
+def test_nomination_costs_nothing_against_nearest_neighbour(footage, eyes):
+    rows = capacity.real(footage, "standard", eyes)
     assert [row["people"] for row in rows] == [10, 100, 140]
     for row in rows:
         assert row["named_by_memory"] >= row["named_by_all"] > 0

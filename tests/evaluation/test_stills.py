@@ -5,17 +5,11 @@ import pytest
 from harness import stills as sets
 from harness.commands import named
 from harness.visits import learning_run
-from knownface_tools.evaluation.cache import remembering
 
 
 @pytest.fixture(scope="module")
 def stills(footage):
     return footage.parent / "stills"
-
-
-@pytest.fixture(scope="module")
-def eyes(models):
-    return remembering(models)
 
 
 @pytest.mark.parametrize(("photos", "wanted"), [(1, 0.85), (3, 0.95)])

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -66,8 +67,12 @@ class Trial:
         self.profile = self._store.profile
         self.gallery = self._enroll()
         self.everyone = recogniser_for(self.gallery, self.profile)
+
+    @cached_property
+    def _unknown(self) -> dict[Visit, Run]:
+        """Each visit before an empty gallery."""
         nobody = self.knowing([])
-        self._unknown = {visit: self.play(nobody, visit.path) for visit in progress(dataset.visits, "encoding visits")}
+        return {visit: self.play(nobody, visit.path) for visit in progress(self.dataset.visits, "encoding visits")}
 
     def knowing(self, people: Sequence[Person]) -> Recogniser:
         return recogniser_for(Gallery(self.profile.signature, list(people)), self.profile)
