@@ -71,6 +71,8 @@ def main(footage: Path, stills: Path, onnx: Path | None) -> None:
         trial = trials(footage, stills, Path(scratch))
         rows = [{"trial": label} | vars(sets.play(models, *sittings)) for label, sittings in trial.items()]
         print_table(rows, list(rows[0]))
+        for label in ("owners, one photo", "owners, three photos", "children as their parent"):
+            click.echo(f"enrolled again, {label}: {dict(sets.takeovers(models, *trial[label]))}")
         for figure, count in learning_run(models, stills).items():
             click.echo(f"{figure}: {count}")
         if onnx:

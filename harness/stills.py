@@ -6,6 +6,7 @@ docs/accuracy.md gives their layout and sources.
 import os
 import random
 import zlib
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +18,10 @@ from knownface.base.arrays import Floats, Image
 from knownface.base.errors import RefusedError
 from knownface.base.home import Home
 from knownface.base.settings import GallerySettings, Settings
+from knownface.capture.footage import read_photo
 from knownface.enrollment.collector import Collector
 from knownface.gallery import changes
+from knownface.gallery.likeness import could_be
 from knownface.gallery.records import Gallery
 from knownface.gallery.store import Store, recogniser_for
 from knownface.recognition.presets import profile_for
@@ -126,3 +129,17 @@ def play(models: FaceModels, *sittings: Sitting) -> Tally:
             wrong += bool(others)
             sure += any(match.sure for match in others)
     return Tally(people, probes, right, wrong, sure)
+
+
+def takeovers(models: FaceModels, *sittings: Sitting) -> Counter[str]:
+    """How many probes could be enrolled unforced under their own name, or a stranger's under the first name."""
+    counts = Counter[str]()
+    for sitting in sittings:
+        gallery, recogniser = enrolled(models, sitting.enroll)
+        for owner, photo in sitting.probes:
+            person, face = gallery.get(owner or next(iter(sitting.enroll))), template_of(models, read_photo(photo))
+            if person and face is not None:
+                counts["tried"] += 1
+                for way in ("add", "replace"):
+                    counts[way] += could_be(face[None], person, recogniser.profile, replacing=way == "replace")
+    return counts

@@ -48,6 +48,18 @@ def test_enrolling_a_toddler_warns_and_another_cannot_replace_them(cli, stills):
     assert cli.run("enroll", "Adult", stills / "photos/enroll/photo000").stderr == ""
 
 
+def test_no_child_replaces_their_parent_and_most_owners_can_add_a_photo(eyes, stills):
+    kin, own = (sets.takeovers(eyes, *sittings) for sittings in (sets.families(stills), [sets.owners(stills, 1)]))
+    assert kin["replace"] == 0
+    assert kin["add"] <= 0.005 * kin["tried"] > 2
+    assert own["add"] >= 0.85 * own["tried"] > 300
+
+
+def test_two_toddlers_under_one_name_are_marked(cli, stills):
+    cli("enroll", "Toddler", *sets.population(stills, "age00-03", fitted=False)[:2], "--force")
+    assert "does not belong" in cli("people", "show", "Toddler")
+
+
 def test_a_thousand_visits_teach_nothing_that_lets_in_someone_who_was_kept_out(eyes, stills):
     run = learning_run(eyes, stills)
     assert run["looks learned"] > 50

@@ -7,24 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.actors import Follower, public_stills
+from harness.face_space import AXES, PROFILE, at
 from harness.scenes import Stage, daemon_on
 from harness.stills import template_of
 from knownface.base.arrays import unit
-from knownface.base.settings import Settings
 from knownface.gallery import changes, corrections
 from knownface.gallery.learning import MAX_LEARNED, Lesson, learn
 from knownface.gallery.records import Gallery, Person, Sample, pack
 from knownface.gallery.store import Store, recogniser_for
-from knownface.recognition.presets import profile_for
 
-PROFILE = profile_for(Settings())
-AXES = np.linalg.svd(PROFILE.crowd.centres)[2][::-1]  # the first 64 are rare faces, square to every centre
 OWNER = "0" * 16
-
-
-def at(distance, way=1):
-    along = 1 - distance**2 / 2
-    return along * AXES[0] + math.sqrt(1 - along**2) * AXES[way]
 
 
 def one_photo():

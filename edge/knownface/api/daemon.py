@@ -26,7 +26,7 @@ class Daemon:
         folder = None if home is None else Path(home).expanduser().absolute()
         self._target: Target
         if device is None:
-            self._target = Local(folder and Home.open(folder))
+            self._target = Local(Home.open(folder) if folder else None)
         elif device == "all":
             raise RefusedError("a Daemon is one device; make one for each")
         else:

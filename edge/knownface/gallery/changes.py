@@ -10,7 +10,7 @@ from knownface.base.errors import RefusedError, RemovedError
 from knownface.gallery import likeness, names
 from knownface.gallery.corrections import is_own_face
 from knownface.gallery.records import FaceSamples, Gallery, Person, Sample, id_of, new_id, pack, unpack
-from knownface.gallery.store import Store
+from knownface.gallery.store import Store, cap_of
 from knownface.gallery.withdrawals import is_id
 from knownface.recognition.profile import Profile
 from knownface.recognition.tree import thin
@@ -59,7 +59,7 @@ def enroll(
         _check_free(gallery, name)
         check_room(gallery, store, name)
     if not force:
-        _check_whose(gallery, profile, new, person)
+        _check_whose(gallery, profile, new, person, replace)
     now = int(time.time())
     if person is None:
         person = Person(id or new_id(), name, now, actor)
@@ -67,11 +67,8 @@ def enroll(
     _take_samples(person, new, looks.origins, store, replace, now)
     if replace:
         person.learned = []
-        person.corrections = [
-            correction
-            for correction in person.corrections
-            if correction.forced or not is_own_face(person, unpack(correction.templates, profile.size), profile)
-        ]
+    if replace or force:
+        person.corrections = [c for c in person.corrections if not likeness.is_mistaken(c, person, profile)]
     return person
 
 
@@ -119,13 +116,19 @@ def restore(gallery: Gallery, store: Store, signature: str, copy: Person, overwr
     return person
 
 
-def _check_whose(gallery: Gallery, profile: Profile, new: Floats, person: Person | None) -> None:
+def _check_whose(gallery: Gallery, profile: Profile, new: Floats, person: Person | None, replace: bool) -> None:
     if other := likeness.duplicate_of(new, gallery.people, profile, person):
         raise RefusedError(
             f"this face is already enrolled as {other.name!r}; use that name, or --force for a twin",
             f"duplicate {other.id}",
         )
-    if person and not likeness.could_be(new, person, profile):
+    if person and (correction := likeness.corrected(new, person, profile)):
+        raise RefusedError(
+            f"correction {correction.id} says that this face is not {person.name!r}; if it is them, take that back "
+            "with `knownface people not --undo`, or use --force",
+            "unlike",
+        )
+    if person and not likeness.could_be(new, person, profile, cap_of(gallery, profile), replace):
         raise RefusedError(
             f"this does not look like the {person.name!r} who is enrolled; use another name, or --force if it is them",
             "unlike",
@@ -171,3 +174,7 @@ def remove_sample(person: Person, sample_id: str, profile: Profile) -> None:
         raise RefusedError(f"that is the only sample of {person.name!r}; remove the person instead")
     person.samples = [person.samples[n] for n in kept]
     person.templates = pack(unpack(person.templates, profile.size)[kept])
+    # If that was someone else's face, so is what was learned through it.
+    person.learned = [
+        look for look in person.learned if is_own_face(person, unpack(look.templates, profile.size), profile)
+    ]

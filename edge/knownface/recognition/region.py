@@ -72,10 +72,31 @@ def people_among(profile: Profile, points: Floats, photos: bool) -> Ints:
             return labels
 
 
+def apart(profile: Profile, point: Floats, samples: Floats) -> tuple[float, float]:
+    """The distance to the region of these samples, and what crowding takes off the cap there."""
+    anchors = anchors_of(profile, samples)
+    return float(distances(point, anchors).min()), cut_between(profile, point, anchors)
+
+
+def unsupported(profile: Profile, points: Floats, cap: float, known: Floats | None = None) -> list[int]:
+    """The samples of each visit that all the others, with those `known` already, would not name under this cap."""
+    cut = profile.crowd.cut(float(profile.crowd.crowding(points).mean())) if profile.crowd else 0.0
+    visits, found = branches(spanning_tree(points), profile.limits.same_visit - cut), list[int]()
+    for visit in range(visits.max() + 1):
+        own = visits == visit
+        others = points[~own] if known is None else np.concatenate([known, points[~own]])
+        if own.sum() <= len(others) and sum(apart(profile, unit(points[own].mean(axis=0)), others)) > cap:
+            found += np.flatnonzero(own).tolist()
+    return found
+
+
 def strays(profile: Profile, points: Floats) -> list[int]:
     """The samples that are too far from most of the others to be of the same person."""
     labels = people_among(profile, points, photos=True)
-    return [int(sample) for sample in np.flatnonzero(labels != np.bincount(labels).argmax())]
+    if labels.any() or not profile.crowd:
+        return [int(sample) for sample in np.flatnonzero(labels != np.bincount(labels).argmax())]
+    # That gave a common face as much room as any, and two small children fit in it.
+    return unsupported(profile, points, profile.limits.same_person + 2 * profile.limits.margin)
 
 
 def find_thresholds(
@@ -91,7 +112,7 @@ def find_thresholds(
     for tag, (own, tree) in enumerate(zip(anchors, trees, strict=True)):
         others = [int(other) for other in np.argsort(-(means @ means[tag]))[: _NEIGHBOURS + 1] if other != tag]
         gap, neighbour = min(((float(distances(own, anchors[o]).min()), o) for o in others), default=(None, None))
-        bounds, crowding = {"tree": _by_tree(profile, tree, len(points)), "cap": cap}, None
+        bounds, crowding = {"tree": by_tree(profile, tree, len(points)), "cap": cap}, None
         if crowd:
             crowding = float(crowd.crowding(own[0]))  # of the main branch, so that no stray sample widens the radius
             bounds["crowding"] = max(0.0, cap - crowd.cut(crowding - _NOISE))
@@ -104,7 +125,7 @@ def find_thresholds(
     return thresholds
 
 
-def _by_tree(profile: Profile, tree: list[Edge], people: int) -> float:
+def by_tree(profile: Profile, tree: list[Edge], people: int) -> float:
     """Room for the drift between days, and for what is unsure about the anchor."""
     limits, spread = profile.limits, xi(tree)
     if profile.crowd is None:
