@@ -11,7 +11,7 @@ from knownface.recognition.profile import Profile
 from knownface.recognition.tree import Edge, branches, spanning_tree, xi
 
 _NEIGHBOURS = 8  # people with the nearest means, among whom a person's look-alike is sought
-_NOISE = 0.02  # in one template's crowding; a probe may show that a person's was this much too high
+_NOISE = 0.04  # twice the deviation of one face's crowding; a probe may show that a person's was this much too high
 
 
 @dataclass(frozen=True)
