@@ -90,7 +90,7 @@ def _cpu_s(pid: int) -> float:
 def _fill_log(folder: Path) -> Path:
     log, now = AuditLog(folder), int(time.time())
     kinds = [("opened", "0" * 16, "challenge"), ("allow", "0" * 16, "any time"), ("denied", "0" * 16), ("denied",)]
-    log.write([Entry(*kind, time=now - n * _EVERY_S) for n in range(KEPT, 0, -1) for kind in kinds])
+    log.write([Entry(*kind, time=now - n * _EVERY_S, clock_set=True) for n in range(KEPT, 0, -1) for kind in kinds])
     return log.path
 
 

@@ -61,7 +61,7 @@ def test_filters_and_pages(tmp_path):
 
 def test_format_1_is_read_where_it_lies_and_migrated_at_the_first_write(tmp_path):
     shutil.copy(Path(__file__).parents[1] / "released/format-1/journal.bin", tmp_path)
-    log, old = AuditLog(tmp_path), Entry("opened", ZOE, "challenge", time=1798881605)
+    log, old = AuditLog(tmp_path), Entry("opened", ZOE, "challenge", time=1798881605, clock_set=True)
     with full_card():
         log.record(Entry("deny", ZOE))
         seen = written(tmp_path), log.failures()

@@ -4,12 +4,14 @@ import csv
 import io
 import time
 from datetime import date, datetime, timedelta
+from types import SimpleNamespace
 
 import msgspec
 import pytest
 
 from knownface.audit.database import AuditLog
 from knownface.audit.entries import Entry
+from knownface.base import network_time
 from knownface.base.errors import RefusedError
 from knownface.client.targets import Local
 from knownface.commands.log import ReadLog
@@ -65,6 +67,20 @@ def test_entries_under_a_former_id_are_still_the_persons(enrolled):
     AuditLog(enrolled.home).write([Entry("opened", "0" * 16)])
     (entry,) = Local(enrolled.open()).call(ReadLog(who="Five", what=["opened"])).entries
     assert entry.name == "Five"
+
+
+def test_a_time_from_a_clock_that_was_not_set_is_marked(cli, monkeypatch):
+    cli.configure("")
+    monkeypatch.setattr(network_time.os.path, "exists", lambda _: False)
+    for state in (5, 0):  # the kernel's answers before and after network time comes
+        kernel = SimpleNamespace(adjtimex=lambda _, state=state: state)
+        monkeypatch.setattr(network_time.ctypes, "CDLL", lambda _, kernel=kernel: kernel)
+        AuditLog(cli.home).write([Entry("opened")])
+    monkeypatch.undo()
+    assert [" ? " in line for line in cli("log").splitlines()[1:]] == [True, False]
+    assert [row["clock_set"] for row in csv.DictReader(cli("log", "--csv").splitlines())] == ["False", "True"]
+    cli.configure("[door]\ntrust_clock = true")
+    assert [entry.clock_set for entry in Local(cli.open()).call(ReadLog()).entries] == [True, True]
 
 
 def test_moments_are_read_as_people_type_them():

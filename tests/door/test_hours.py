@@ -1,6 +1,7 @@
 """Hours and dates as people type them, and as format 1 stored them."""
 
 import re
+import time
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
@@ -10,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knownface.base.errors import RefusedError
+from knownface.door.clock import trusted_now
 from knownface.door.dates import read_date
 from knownface.door.hours import DAYS, Window, describe, in_order, is_open, week_of
 from knownface.door.rules import Rule, RuleChange
@@ -53,6 +55,8 @@ rules = st.builds(Rule, hours, days, days)
         ("Fri 12am-12pm", "Fri 00:00-12:00"),
         ("Fri 10am-2am", "Fri 10:00-02:00 next day"),
         ("Fri 17:00-06:00", "Fri 17:00-06:00"),
+        ("Fri 6pm-12am, Sat 9am-midnight", "Fri 18:00-24:00, Sat 09:00-24:00"),
+        ("Fri 12pm-2am", "Fri 12:00-02:00 next day"),
         ("Fri 22-6", "Fri 22:00-06:00"),
         ("09:00-17:00", "every day 09:00-17:00"),
         *[(text, "any time") for text in ("any time", "Anytime", "24/7", "daily", "Mon-Sun 00:00-24:00")],
@@ -78,6 +82,16 @@ def test_hours_are_read_as_people_mean_them(typed, reading):
         ("Mon-Wed-Fri", "Mon,Wed,Fri", "Mon-Fri"),
         ("Mon-Mon", "Mon", "every day"),
         ("T 10-18", "Tue", "Thu"),
+        ("Mon-Fri daily 9-17", "Mon-Fri", "every day"),
+        ("weekends, Saturday only", "Sat", "Sat-Sun"),
+        ("any time from 9 to 17", "09:00-17:00", "00:00-24:00"),
+        ("Mon-Fri 08:00-18:00 24h", "08:00-18:00", "00:00-24:00"),
+        ("9am-5am", "09:00-17:00", "09:00-05:00 next day"),
+        ("9pm-5pm", "09:00-17:00", "21:00-17:00 next day"),
+        ("18:00-14:00", "14:00-18:00", "18:00-14:00 next day"),
+        ("9am-12am", "09:00-12:00", "09:00-24:00"),
+        ("12am-5pm", "12:00-17:00", "00:00-17:00"),
+        ("8pm-12pm", "20:00-24:00", "20:00-12:00 next day"),
     ],
 )
 def test_ambiguous_hours_are_refused_with_two_readings_that_can_be_typed(typed, one, other):
@@ -92,6 +106,7 @@ def test_ambiguous_hours_are_refused_with_two_readings_that_can_be_typed(typed, 
         *["", " , ", "never", "25:00-26:00", "Mon 08:60-18:00", "Mon 13pm-2pm", "Mon 8", "Mon 08:00-", "Mon-"],
         *["14:00-14:00", "24:00-02:00", "daily except Sun", "not Mon", "Mon from 18:00", "Mon until 18:00", "-Mon"],
         *["every other Mon", "08:00-18:00 next day", "Mon 8.5-17", "Mon 10-12-14", "Mon 08:00-18:00 UTC", "x" * 9999],
+        "Mon 9-17, 18-20 Sat, Sun 10-12",
     ],
 )
 def test_anything_else_is_refused(typed):
@@ -178,6 +193,21 @@ def test_changing_one_part_keeps_the_others():
 def test_a_rule_that_can_never_open_is_refused(rule, parts, why):
     with pytest.raises(RefusedError, match=f"can never open.*{why}"):
         RuleChange(**parts, made_on=MONDAY.date()).applied_to(rule)
+
+
+def test_a_first_day_of_never_is_not_taken_for_no_limit():
+    with pytest.raises(RefusedError, match="cannot read the date"):
+        RuleChange.typed(first="never")
+
+
+def test_a_running_door_follows_a_change_of_time_zone(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "UTC0")
+        before = trusted_now(always=True)
+        patch.setenv("TZ", "JST-9")
+        after = trusted_now(always=True)
+    time.tzset()
+    assert round((after - before) / timedelta(hours=1)) == 9
 
 
 def stored(text):

@@ -17,11 +17,11 @@ log = logging.getLogger(__name__)
 
 _FORMAT = 2
 _BUSY_S = 10.0
-_COLUMNS = "what, person, detail, actor, reason, nearest, distance, time"  # in the order of an Entry's fields
+_COLUMNS = "what, person, detail, actor, reason, nearest, distance, time, clock_set"  # as an Entry's fields
 _SCHEMA = (
     # `id` gives the true order, which a Pi's clock may not. `place` counts along one shelf.
     "CREATE TABLE entries (id INTEGER PRIMARY KEY, shelf INTEGER, place INTEGER, what TEXT, person TEXT, detail TEXT,"
-    " actor TEXT, reason TEXT, nearest TEXT, distance REAL, time INTEGER, UNIQUE (shelf, place))",
+    " actor TEXT, reason TEXT, nearest TEXT, distance REAL, time INTEGER, clock_set INTEGER, UNIQUE (shelf, place))",
     "CREATE TABLE failures (person TEXT PRIMARY KEY, count INTEGER)",
     f"PRAGMA user_version = {_FORMAT}",
 )
@@ -143,8 +143,9 @@ def _insert(database: sqlite3.Connection, new: Iterable[Entry]) -> None:
     for e in new:
         places[shelf := e.shelf] += 1
         detail, by = _fit(e.detail), e.by and _fit(e.by)
-        rows.append((shelf, places[shelf], e.what, e.person, detail, by, e.reason, e.nearest, e.distance, e.time))
-    database.executemany(f"INSERT INTO entries (shelf, place, {_COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?,?)", rows)
+        fields = e.what, e.person, detail, by, e.reason, e.nearest, e.distance, e.time, e.clock_set
+        rows.append((shelf, places[shelf], *fields))
+    database.executemany(f"INSERT INTO entries (shelf, place, {_COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?,?,?)", rows)
     oldest = [(shelf, place - entries.KEPT) for shelf, place in places.items()]
     database.executemany("DELETE FROM entries WHERE shelf = ? AND place <= ?", oldest)
 

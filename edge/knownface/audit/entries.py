@@ -6,6 +6,8 @@ from enum import IntEnum
 
 import msgspec
 
+from knownface.base.network_time import is_synchronised
+
 KEPT = 100_000  # on each shelf
 MAX_TEXT = 200
 
@@ -30,6 +32,7 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     nearest: str | None = None  # whom a stranger was most like
     distance: float | None = None
     time: int = msgspec.field(default_factory=lambda: int(time.time()))
+    clock_set: bool = msgspec.field(default_factory=is_synchronised)  # else `time` may be far behind
 
     @property
     def shelf(self) -> Shelf:

@@ -45,4 +45,6 @@ class OldJournal:
 def _entry(time: int, what: str, person: str | None, detail: str) -> Entry:
     detail, _, by = detail.partition("asked by ")
     reason = _REASONS.get(detail, "no_proof") if what == "denied" else None
-    return Entry(what, person, detail.removesuffix("; "), by or None, reason, time=time)
+    return Entry(
+        what, person, detail.removesuffix("; "), by or None, reason, time=time, clock_set=reason != "clock_not_set"
+    )

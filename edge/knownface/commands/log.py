@@ -29,6 +29,7 @@ class LogEntry(msgspec.Struct, frozen=True, gc=False):
     reason: str | None
     nearest: str | None  # a name
     distance: float | None
+    clock_set: bool  # else `time` may be wrong
 
 
 class Log(msgspec.Struct, frozen=True):
@@ -53,7 +54,7 @@ class ReadLog(Request[Log], frozen=True):
         found = log.latest(
             count + 1, before=self.before, since=self.since, until=self.until, people=people, what=self.what
         )
-        page = _named([entry for _, entry in found[:count]], gallery)
+        page = _named([entry for _, entry in found[:count]], gallery, context.store.home.settings.door.trust_clock)
         while len(msgspec.msgpack.encode(page)) > _PAGE_BYTES:
             del page[len(page) * 2 // 3 :]
         return Log(page[::-1], found[len(page) - 1][0] if len(found) > len(page) else None)
@@ -63,7 +64,7 @@ def _ids(person: Person) -> list[str]:
     return [person.id, *person.former_ids]
 
 
-def _named(entries: Sequence[Entry], gallery: Gallery) -> list[LogEntry]:
+def _named(entries: Sequence[Entry], gallery: Gallery, trust_clock: bool) -> list[LogEntry]:
     names = {None: None} | {id: person.name for person in gallery.people for id in _ids(person)}
     return [
         LogEntry(
@@ -76,6 +77,7 @@ def _named(entries: Sequence[Entry], gallery: Gallery) -> list[LogEntry]:
             entry.reason,
             names.get(entry.nearest, "(removed)"),
             entry.distance,
+            trust_clock or bool(entry.clock_set),
         )
         for entry in entries
     ]

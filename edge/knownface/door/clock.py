@@ -1,21 +1,13 @@
-"""The wall clock, where it can be believed. A Pi has no battery, and boots with an old time."""
+"""The local time, where it can be believed."""
 
-import ctypes
-import os
 import sys
+import time
 from datetime import datetime
 
-_TIME_ERROR = 5  # adjtimex(2): the clock is not synchronised
-
-
-def is_synchronised() -> bool:
-    if sys.platform != "linux":
-        return True
-    # timesyncd's mark lasts until the next boot; the kernel's, which chrony sets too, fades after hours offline.
-    if os.path.exists("/run/systemd/timesync/synchronized"):
-        return True
-    return 0 <= int(ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(512))) < _TIME_ERROR
+from knownface.base.network_time import is_synchronised as is_synchronised
 
 
 def trusted_now(always: bool) -> datetime | None:
+    if sys.platform != "win32":
+        time.tzset()  # or a running daemon would keep the zone that it started in
     return datetime.now() if always or is_synchronised() else None

@@ -13,6 +13,7 @@ Day = Literal["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
 DAY_MIN = 24 * 60
 MAX_WINDOWS = 32
+LONGEST_NIGHT_MIN = 18 * 60  # a longer window past midnight is more often a slip, unless it says "next day"
 _WEEK_MIN = 7 * DAY_MIN
 
 
@@ -99,9 +100,9 @@ def describe_days(days: tuple[Day, ...]) -> str:
 
 
 def describe_times(start: int, end: int) -> str:
-    """'next day' is added where the end could be taken for the same afternoon."""
+    """'next day' is added where the end could be taken for a time of the same day."""
     overnight = end > DAY_MIN
     shown = end - DAY_MIN * overnight
     text = "-".join(f"{minute // 60:02}:{minute % 60:02}" for minute in (start, shown))
-    plain = start >= 13 * 60 and shown < 10 * 60
+    plain = start >= 13 * 60 and shown < 10 * 60 and end - start <= LONGEST_NIGHT_MIN
     return f"{text} next day" if overnight and not plain else text

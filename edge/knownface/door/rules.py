@@ -14,7 +14,8 @@ from knownface.door.hours import ANY_TIME, Hours, describe, is_open, opens_on, s
 from knownface.door.reasons import Reason
 from knownface.door.typed_hours import read_hours
 
-NO_DATE = ("", "none", "never", "any", "always", "forever")
+NO_FIRST_DAY = ("", "none", "any", "always")  # "from never" would more likely mean no access
+NO_LAST_DAY = (*NO_FIRST_DAY, "never", "forever")
 
 
 class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename={"first": "from"}):
@@ -90,8 +91,8 @@ class RuleChange(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename
 
     @classmethod
     def typed(cls, hours: str | None = None, first: str | None = None, until: str | None = None) -> Self:
-        """From what a user typed. None keeps a part; 'any time' lifts the hours, and 'never' or '' a date."""
-        change = cls(UNSET if hours is None else read_hours(hours), _day(until), _day(first))
+        """From what a user typed. None keeps a part; 'any time' lifts the hours, and 'none' or '' a date."""
+        change = cls(UNSET if hours is None else read_hours(hours), _day(until, NO_LAST_DAY), _day(first, NO_FIRST_DAY))
         change.applied_to(None)
         return change
 
@@ -109,10 +110,10 @@ class RuleChange(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename
         return changed
 
 
-def _day(text: str | None) -> date | UnsetType | None:
+def _day(text: str | None, lifting: tuple[str, ...]) -> date | UnsetType | None:
     if text is None:
         return UNSET
     word = text.strip().lower()
     if word in ("today", "yesterday", "tomorrow"):
         return date.fromordinal(date.today().toordinal() + (word == "tomorrow") - (word == "yesterday"))
-    return None if word in NO_DATE else read_date(text)
+    return None if word in lifting else read_date(text)

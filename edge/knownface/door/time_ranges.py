@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from knownface.door.hours import DAY_MIN
+from knownface.door.hours import DAY_MIN, LONGEST_NIGHT_MIN
 
 _NOON = 12 * 60
 TIME = r"(?:noon|midday|midnight|\d{1,2}(?:[:.h]?\d\d(?::00)?)?(?!\d)(?: ?(?:[ap]\.?m\.?|[ap]|hrs|h)(?![a-z]))?)"
@@ -72,3 +72,19 @@ def readings(first: str, last: str, next_day: bool = False) -> list[Span]:
         if early and end.minute <= _NOON:
             return [literal, (start.minute + _NOON, end.minute + _NOON)]
     return [literal]
+
+
+def likely_meant(first: str, last: str, span: Span) -> Span | None:
+    """The shorter span behind a common slip: 12am for noon, 12pm for midnight, am for pm, or the two ends swapped."""
+    start, end = span
+    twelve = [text.startswith("12") and _time(text).worded for text in (first, last)]
+    overlong = end > DAY_MIN and end - start > LONGEST_NIGHT_MIN
+    if end - start <= _NOON:
+        return None
+    if twelve[0] and start < _NOON:
+        return (start + _NOON, end) if end <= DAY_MIN else None
+    if twelve[1] or (overlong and end - DAY_MIN < _NOON and start < _NOON):
+        return start, end - _NOON
+    if not overlong:
+        return None
+    return (start - _NOON, end - DAY_MIN) if _time(first).worded else (min(end - DAY_MIN, start - 1), start)

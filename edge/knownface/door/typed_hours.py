@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import combinations, groupby
 
 from knownface.base.errors import RefusedError
 from knownface.door.hours import (
@@ -21,7 +21,7 @@ from knownface.door.hours import (
     in_order,
     week_of,
 )
-from knownface.door.time_ranges import TIME, Span, readings
+from knownface.door.time_ranges import TIME, Span, likely_meant, readings
 
 _MAX_CHARS = 1500
 _NAMES = ("mondays", "tuesdays", "wednesdays", "thursdays", "fridays", "saturdays", "sundays")
@@ -67,8 +67,30 @@ def _runs(text: str) -> list[_Run]:
     runs = []
     for _, neighbours in groupby(_tokens(text), key=lambda token: bool(token[0])):
         days, spans = zip(*neighbours, strict=True)
-        runs.append((in_order(day for some in days for day in some), [span for some in spans for span in some]))
+        times = list(dict.fromkeys(span for some in spans for span in some))
+        _check_none_narrows(set(days), times)
+        runs.append((in_order(day for some in days for day in some), times))
+    _check_one_order(text)
     return runs
+
+
+def _check_none_narrows(days: set[tuple[Day, ...]], times: list[Span]) -> None:
+    """In 'daily Mon-Fri' or 'any time from 9 to 17', one part narrows the other. Adding them up would open too much."""
+    for few, many in combinations(sorted(days, key=lambda some: (len(some), some)), 2):
+        if set(few) < set(many):
+            raise _AmbiguousError("", describe_days(few), describe_days(many))
+    for short, long in combinations(sorted(times, key=lambda span: span[1] - span[0]), 2):
+        if long[0] <= short[0] and short[1] <= long[1]:
+            raise _AmbiguousError("", describe_times(*short), describe_times(*long))
+
+
+def _check_one_order(text: str) -> None:
+    """In 'Mon 9-17, 18-20 Sat, Sun 10-12', Saturday's times would otherwise go to Monday."""
+    parts = (
+        [days for days, _ in groupby(bool(token[0]) for token in _tokens(part))] for part in re.split("[,;]", text)
+    )
+    if {(True, False), (False, True)} <= set(map(tuple, parts)):
+        raise ValueError("some days stand before their times and others after")
 
 
 def _tokens(text: str) -> Iterator[_Run]:
@@ -82,6 +104,8 @@ def _tokens(text: str) -> Iterator[_Run]:
             yield (), [(0, DAY_MIN)]
         elif found["start"]:
             spans = readings(found["start"], found["end"], bool(found["next_day"]))
+            if not (spans[1:] or found["next_day"]) and (meant := likely_meant(found["start"], found["end"], spans[0])):
+                spans.insert(0, meant)
             if len(spans) > 1:
                 raise _AmbiguousError(found[0], *(describe_times(*span) for span in spans))
             yield (), spans

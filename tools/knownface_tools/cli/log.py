@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _LATEST = 50
 _OUTCOMES = ("opened", "denied", "verified", "refused", "fault", "changes")
-_CSV_COLUMNS = ("time", "what", "name", "reason", "detail", "by", "nearest", "distance", "person")
+_CSV_COLUMNS = ("time", "what", "name", "reason", "detail", "by", "nearest", "distance", "person", "clock_set")
 # A spreadsheet runs a cell that begins so. In some countries it also begins a new cell at a semicolon.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@\uff1d\uff0b\uff0d\uff20])")
 
@@ -68,10 +68,14 @@ def log(
         _print_csv(rows)
         return
     for row in rows:
+        if not row["clock_set"]:
+            row["time"] += " ?"
         if row["nearest"]:
             row["detail"] += f"; nearest was {row['nearest']}, at {row['distance']:.2f}"
     empty = "no entry matches" if filtered else "the log is empty"
     output.print_table(rows, ("time", "what", "name", "detail", "by"), empty=empty)
+    if not all(row["clock_set"] for row in rows):
+        output.note("a time with ? may be wrong, as network time had not set the device's clock")
 
 
 def _gather(request: ReadLog) -> list[Row]:

@@ -11,7 +11,7 @@ from msgspec import UNSET, UnsetType
 from knownface.base.errors import RefusedError
 from knownface.base.settings import MAX_PEOPLE
 from knownface.door.dates import Order, read_date
-from knownface.door.rules import NO_DATE, RuleChange
+from knownface.door.rules import NO_FIRST_DAY, NO_LAST_DAY, RuleChange
 from knownface.door.typed_hours import read_hours
 from knownface.gallery import names
 from knownface_tools.importing.table import Line, Table
@@ -70,13 +70,14 @@ def _row(line: Line, order: Order | None) -> Row:
     if "name" not in cells:
         raise RefusedError("the name is missing; fill it in")
     hours = read_hours(cells["hours"]) if "hours" in cells else UNSET
-    rule = RuleChange(hours, _day(cells.get("until"), order), _day(cells.get("from"), order))
+    until, first = _day(cells.get("until"), order, NO_LAST_DAY), _day(cells.get("from"), order, NO_FIRST_DAY)
+    rule = RuleChange(hours, until, first)
     rule.applied_to(None)
     group = names.clean(cells["group"]) if names.key(cells.get("group", "none")) != "none" else None
     return Row(line.number, names.clean(cells["name"]), group, cells.get("photo"), rule)
 
 
-def _day(cell: str | None, order: Order | None) -> date | UnsetType | None:
+def _day(cell: str | None, order: Order | None, lifting: tuple[str, ...]) -> date | UnsetType | None:
     if cell is None:
         return UNSET
-    return None if cell.lower() in NO_DATE else read_date(cell, order, _SETTLE_DATES)
+    return None if cell.lower() in lifting else read_date(cell, order, _SETTLE_DATES)
