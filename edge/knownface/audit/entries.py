@@ -24,7 +24,7 @@ class Shelf(IntEnum):
 class Entry(msgspec.Struct, frozen=True, gc=False):
     """People are given by id, and no field may hold a name: removing someone then erases theirs from the log too."""
 
-    what: str  # opened, denied, verified, refused or fault; or the verb of a change, such as allow or remove
+    what: str  # opened, denied, verified, refused, stranger or fault; or the verb of a change, such as allow or remove
     person: str | None = None
     detail: str = ""
     by: str | None = None  # who asked, where it was not the device's own decision
@@ -38,7 +38,7 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     def shelf(self) -> Shelf:
         if self.what == "opened":
             return Shelf.OPENINGS
-        if self.what in ("denied", "refused", "fault"):
+        if self.what in ("denied", "refused", "stranger", "fault"):
             return Shelf.ATTEMPTS if self.person else Shelf.NOISE
         # No administrator is needed for these.
         return Shelf.ATTEMPTS if self.what in ("verified", "learn", "pause", "resume") else Shelf.CHANGES

@@ -79,8 +79,8 @@ class AccessControl:
         for event in self._come_near(seen):
             if event.person and self._asks_everyone:
                 self.prover.ask(ProofRequest(event.person, self._settings.proof, t + ARRIVAL_S, track=event.track))
-            elif not event.person and self.door:
-                events.append(self._turn_away(event))
+            elif not event.person:
+                events += self._miss(event)
         if self.door:
             events += self._logged(self.door.ask(self.pipeline.tracks, self.prover, t))
         events += self.prover.step(picture.frame if isinstance(picture, Picture) else picture, t)
@@ -128,12 +128,14 @@ class AccessControl:
         self._far = {track: event for track, event in waiting.items() if near.get(track) is False}
         return [event for track, event in waiting.items() if near.get(track, event.near)]
 
-    def _turn_away(self, stranger: Event) -> Event:
+    def _miss(self, stranger: Event) -> list[Event]:
         """Who was nearest goes into the log alone: on the broker, it would help a stranger to find a likeness."""
         match, words = self.pipeline.nearest(stranger), WORDS["stranger"]
         nearest, distance = (match.person.id, round(match.distance, 3)) if match else (None, None)
-        self._audit(Entry("denied", detail=words, reason="stranger", nearest=nearest, distance=distance))
-        return Event("denied", stranger.track, reason="stranger", text=words)
+        if self.door or match:
+            what = "denied" if self.door else "stranger"
+            self._audit(Entry(what, detail=words, reason="stranger", nearest=nearest, distance=distance))
+        return [Event("denied", stranger.track, reason="stranger", text=words)] if self.door else []
 
     def _show(self, cue: str | None) -> None:
         if self._leds:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from knownface.client.fleet import Fleet
 
 _LATEST = 50
-_OUTCOMES = ("opened", "denied", "verified", "refused", "fault", "changes")
+_OUTCOMES = ("opened", "denied", "verified", "refused", "stranger", "fault", "changes")
 _CSV_COLUMNS = ("time", "what", "name", "reason", "detail", "by", "nearest", "distance", "person", "clock_set")
 # A spreadsheet runs a cell that begins so. In some countries it also begins a new cell at a semicolon.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@\uff1d\uff0b\uff0d\uff20])")
