@@ -61,6 +61,27 @@ def test_a_group_limits_its_members_and_admits_nobody(home):
     assert home.rules() == {"Ann": "Sat 10:00-12:00"}
 
 
+def test_leaving_a_group_or_an_empty_option_lifts_no_limit(home):
+    home("door", "group", "Juniors", "--hours", "Mon", "--until", "2900-12-31")
+    home("door", "allow", "Ann", "Bob", "--group", "Juniors")
+    for option in ("--until", "--from", "--group"):
+        assert "it is empty" in home.fails("door", "allow", "Ann", option, "")
+    home("door", "allow", "Ann", "--group", "none")
+    home("door", "allow", "Bob", "--group", "none", "--hours", "any time")
+    assert home.rules() == {"Ann": "Mon 00:00-24:00, until 2900-12-31", "Bob": "any time, until 2900-12-31"}
+
+
+def test_a_restored_rule_is_no_wider_than_was_shown_although_its_group_is_now(home, tmp_path):
+    home("door", "group", "Juniors", "--hours", "Mon")
+    home("door", "allow", "Ann", "--group", "Juniors")
+    home("backup", tmp_path / "backup")
+    for path in home.folder.glob("*.bin"):
+        path.unlink()
+    home("door", "group", "Juniors")
+    home("restore", tmp_path / "backup", "--door-rules", "--yes")
+    assert home.rules() == {"Ann": "Mon 00:00-24:00"}
+
+
 @pytest.mark.parametrize(
     "meanwhile",
     [
@@ -166,7 +187,8 @@ def test_each_change_is_logged_with_who_made_it_and_no_name_is_stored(home, tmp_
     (home.folder / "gallery.bin").unlink()
     home("restore", tmp_path / "backup")
     log = home.json("log")
-    assert " ".join(entry["what"] for entry in log) == (
+    verbs = [entry["what"] for entry in log]
+    assert " ".join(verbs[:-2] + sorted(verbs[-2:], reverse=True)) == (  # a backup is in the order of its random ids
         "enroll enroll allow deny replace rename refused calibrate remove restore refused"
     )
     assert all(entry["by"].startswith("local user") for entry in log)

@@ -62,10 +62,16 @@ def test_where_devices_disagree_what_admits_less_wins_unless_one_is_named(club):
     assert club.door.device.names() == ["Ann", "Bob"]
 
 
+def test_a_door_that_has_someone_and_no_rule_for_them_gains_none_unless_a_source_is_named(club):
+    club.door("door", "allow", "Ann")
+    assert "need your decision" in club.a.fails("devices", "align", "--yes")
+    assert (club.door.rules(), club.hall.rules()) == ({"Ann": "any time"}, {})
+
+
 def test_a_denial_made_while_the_plan_is_being_read_wins(club):
     club.door("door", "allow", "Ann")
     with club.a.fleet() as fleet:
-        plan = align.compare(fleet)
+        plan = align.compare(fleet, "door")
         club.b(*ALL, "door", "deny", "Ann")
         ((_, outcome),) = align.carry_out(fleet, plan)
     assert "had not seen" in str(outcome.error)

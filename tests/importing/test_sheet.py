@@ -90,6 +90,20 @@ def test_each_bad_row_fails_alone_with_its_line(read):
 
 
 @pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("A,Mon,Wed 10-18", "more of the hours"),
+        ("A,Mon,Wed,Fri 9-5", "more of the hours"),
+        ("A,Mon,Lapsed,", "status: Lapsed"),
+        ("A,Mon,,FALSE", "active: FALSE"),
+    ],
+)
+def test_a_limit_in_an_ignored_column_fails_its_row(read, row, cause):
+    sheet = read(f"name,hours,status,active\n{row}\nB,Mon,paid 2027,yes\n", grants=True)
+    assert cause in sheet.failures[2] and [row.name for row in sheet.rows] == ["B"]
+
+
+@pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"", "no column called 'name'"),
@@ -102,6 +116,7 @@ def test_each_bad_row_fails_alone_with_its_line(read):
         (b"name\n" + b"x" * (4 << 20), "over 4 MiB"),
         *[(f"name,{heading}\nA,x\n", "call it 'until'") for heading in ("Expires", "End date", "untill")],
         ("name,Opening times\nA,x\n", "call it 'hours'"),
+        *[(f"name,{heading},hours\nA,Mon,9-17\n", "put the days in") for heading in ("Days", "day", "Weekdays")],
     ],
     ids=lambda value: repr(value)[:30],
 )

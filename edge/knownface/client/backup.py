@@ -16,6 +16,7 @@ from knownface.client.targets import Outcome, Target
 from knownface.commands.access import AllowLogin
 from knownface.commands.backup import Adopt, Backup, Restore, RestoreRule
 from knownface.commands.request import Change, Changed
+from knownface.gallery.access import limit_of
 from knownface.gallery.records import Gallery, Person
 from knownface.keys.envelope import decode
 from knownface.recognition.presets import profile_for
@@ -86,7 +87,8 @@ def restore(target: Target, backup: Gallery, rules: bool = False, logins: bool =
     for person in backup.people:
         steps.append((person.name, Restore(backup.signature, person)))
         if rules and person.door:
-            steps.append((person.name, RestoreRule(person.id, person.door, seen=seen)))
+            limit = limit_of(backup.group(person.group))
+            steps.append((person.name, RestoreRule(person.id, person.door, limit, seen=seen)))
         if logins and not person.login_held:
             steps.append((person.name, AllowLogin(person.id, seen=seen)))
     outcomes = target.change([change for _, change in steps])

@@ -161,7 +161,9 @@ class Comparison:
                     self._note(device, main.name, "other samples or corrections", "replace them", copy)
                 else:
                     self._note(device, main.name, "other samples or corrections", _CHOOSE)
-            if access is None:
+            # A door that has their face and no rule for them may be meant to keep them out.
+            gains = device in copies and not listed.rule and self._source not in copies
+            if access is None or (gains and access[0]):
                 self._note(device, main.name, _words(listed.rule, listed.group), _CHOOSE)
             else:
                 self._compare_access(device, person, listed, *access)
@@ -177,7 +179,7 @@ class Comparison:
             self._note(device, listed.name, now, f"move to {group or 'no group'}", SetGroup(person, group))
 
     def _access(self, copies: _Copies, name: str) -> tuple[Rule | None, str | None] | None:
-        """A device that has denied them counts, and one that was never told anything about their access does not."""
+        """A device that has denied them counts, and one that has never had a rule for them does not."""
         if self._source in copies:
             return copies[self._source][1].rule, copies[self._source][1].group
         groups = {names.key(listed.group): listed.group for _, listed in copies.values() if listed.group}

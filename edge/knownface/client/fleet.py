@@ -18,7 +18,7 @@ from knownface.client.contact import Contact
 from knownface.client.forecast import Forecast
 from knownface.client.link import TIMEOUT_S
 from knownface.client.state import Companion, companion_file
-from knownface.client.targets import Outcome
+from knownface.client.targets import Limits, Outcome
 from knownface.commands.keys import Unpair
 from knownface.commands.people import Remove
 from knownface.commands.request import Change, Changed, Progress, Reply, Request
@@ -83,6 +83,10 @@ class Fleet:
     def held(self) -> dict[str | None, dict[str, Listed]]:
         self.settle()
         return {device: Forecast(self.state.devices[device]).people for device in self.administered()}
+
+    def limits(self) -> dict[str | None, Limits]:
+        forecasts = {device: Forecast(self.state.devices[device]) for device in self.administered()}
+        return {device: Limits(forecast.groups, forecast.departed) for device, forecast in forecasts.items()}
 
     def ask(self, request: Request[Reply], progress: Progress = lambda _: None) -> list[Outcome[Reply]]:
         """To cancel a command that reports progress, raise from `progress`."""

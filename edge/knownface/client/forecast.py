@@ -1,25 +1,32 @@
 """Who will be on a device once it has taken the changes that wait for it, if it refuses none."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import reduce
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
 from knownface.base.errors import RefusedError
 from knownface.client.state import Peer
-from knownface.commands.access import Allow, SetDoor, SetGroup
+from knownface.commands.access import Allow, SetDoor, SetGroup, SetGroupRule
 from knownface.commands.backup import Restore, RestoreRule
 from knownface.commands.enroll import Enroll
 from knownface.commands.people import Remove, Rename, Renumber
 from knownface.commands.request import Change
+from knownface.door.curbs import Access, curb_after
+from knownface.door.rules import Rule
 from knownface.gallery import names
 from knownface.gallery.records import Listed
+from knownface.gallery.withdrawals import named
 
 
 class Forecast:
     def __init__(self, peer: Peer) -> None:
         self.people = dict(peer.roster.people) if peer.roster else {}
         self._ids = {names.key(listed.name): person for person, listed in self.people.items()}
+        self.groups = {key: group.rule for key, group in peer.roster.groups.items()} if peer.roster else {}
+        self.departed = set(peer.roster.departed if peer.roster else ())
         for _, change in peer.waiting:
             self.take(change)
 
@@ -27,33 +34,69 @@ class Forecast:
         """The id for an id or a name."""
         return who if who in self.people else self._ids.get(names.key(who))
 
+    def listed(self, who: str) -> Listed | None:
+        return self.people.get(self.find(who) or "")
+
     def take(self, change: Change) -> None:
+        if isinstance(change, SetGroupRule):
+            with suppress(RefusedError):
+                key = names.key(change.group)
+                self.groups[key] = change.change.applied_to(self.groups.get(key))
+            return
         person = change.about
+        if change.denies or isinstance(change, Rename):
+            self.departed.add(named(change.called))
         if listed := self.people.pop(person, None):
             self._ids.pop(names.key(listed.name), None)
-        if listed := _after(change, listed):
+        if listed := _after(change, listed, self.groups):
             person = change.id if isinstance(change, Renumber) else person
             self.people[person], self._ids[names.key(listed.name)] = listed, person
 
 
-def _after(change: Change, listed: Listed | None) -> Listed | None:
+def access_in(groups: Mapping[str, Rule], rule: Rule | None, group: str | None) -> Access:
+    return Access(rule, groups.get(names.key(group or "")) or Rule())
+
+
+def completed(change: Allow, here: Listed | None, everywhere: Sequence[Listed | None]) -> Allow:
+    """For a door where they have no rule, the parts that are not given come from the others that it goes to.
+
+    Renewing someone on every door would otherwise let them through a new one at any time.
+    """
+    ruled = [(listed.rule, listed.group) for listed in everywhere if listed and listed.rule]
+    if not ruled or change.denies or (here and here.rule):
+        return change
+    kept = reduce(Rule.limited_by, (rule for rule, _ in ruled))
+    missing = [part for part in ("hours", "until", "first") if getattr(change.change, part) is UNSET]
+    change = replace(change, change=replace(change.change, **{part: getattr(kept, part) for part in missing}))
+    if change.group is UNSET and not (here and here.group):
+        return replace(change, group=next((group for _, group in ruled if group), UNSET))
+    return change
+
+
+def _after(change: Change, listed: Listed | None, groups: Mapping[str, Rule]) -> Listed | None:
     if listed is None:
         if isinstance(change, Restore):
             return replace(Listed.of(change.person), rule=None)
         return Listed(names.clean(change.name)) if isinstance(change, Enroll) else None
+    rule, group = listed.rule, listed.group
+    before = access_in(groups, rule, group)
     match change:
         case Remove():
             return None
         case Rename():
             return replace(listed, name=names.clean(change.name))
         case SetDoor():
-            return replace(listed, rule=change.rule)
+            rule = change.rule
         case RestoreRule():
-            return replace(listed, rule=listed.rule or change.rule)
+            rule = rule or change.rule
         case SetGroup():
-            return replace(listed, group=change.group)
+            group = change.group
         case Allow():
             with suppress(RefusedError):
-                group = listed.group if change.group is UNSET else change.group
-                return replace(listed, rule=change.change.applied_to(listed.rule), group=group)
-    return listed
+                rule, group = change.rule_after(before), group if change.group is UNSET else change.group
+        case _:
+            return listed
+    if isinstance(change, Allow | SetGroup) and change.imported:
+        return replace(listed, rule=rule, group=group)
+    curb = curb_after(listed.curb, before, access_in(groups, rule, group), change.denies)
+    return replace(listed, rule=rule, group=group, curb=curb or listed.curb)  # a grant may yet be refused

@@ -8,8 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from knownface.base.errors import RefusedError, RemovedError
-from knownface.client.forecast import Forecast
+from knownface.client.forecast import Forecast, completed
 from knownface.client.state import PARCEL_BYTES, Companion, Peer, Refusal, in_parcels
+from knownface.commands.access import Allow
 from knownface.commands.backup import Restore
 from knownface.commands.enroll import Enroll
 from knownface.commands.people import Remove, Rename
@@ -50,10 +51,12 @@ def post(state: Companion, orders: Sequence[tuple[Change, Sequence[str]]]) -> li
         # The clock keeps versions rising even if this file is put back from an old copy.
         state.version = max(state.version + 1, time.time_ns() // 1000)
         row: dict[str, Posted | RefusedError] = {}
-        for device in devices:
+        held = [forecasts[d].listed(change.about) or (meant and forecasts[d].listed(meant.id)) for d in devices]
+        for device, here in zip(devices, held, strict=True):
+            whole = completed(change, here, held) if isinstance(change, Allow) else change
             try:
                 row[device] = queues[device].add(
-                    state.version, queues[device].address(change, meant, meant or known, fresh)
+                    state.version, queues[device].address(whole, meant, meant or known, fresh)
                 )
             except RefusedError as error:
                 row[device] = error

@@ -17,11 +17,12 @@ from knownface.base.socket_path import socket_path
 from knownface.commands.batch import apply_now
 from knownface.commands.request import Change, Changed, Context, Progress, Reply, Request
 from knownface.commands.table import carry_out, validate
+from knownface.door.rules import Rule
 from knownface.gallery import changes as gallery_changes
 from knownface.gallery import names
 from knownface.gallery.records import Listed
 from knownface.gallery.store import Store
-from knownface.gallery.withdrawals import HERE, Seen
+from knownface.gallery.withdrawals import HERE, Seen, departed
 from knownface.ipc import client
 
 
@@ -46,6 +47,14 @@ class Outcome(Generic[Reply]):
         return self.reply
 
 
+@dataclass(frozen=True)
+class Limits:
+    """What one device holds an import to."""
+
+    groups: dict[str, Rule]  # by the key of their name
+    departed: set[str]  # as `withdrawals.departed` gives them
+
+
 class Target(Protocol):
     def settings(self) -> Settings:
         """Those that decide how templates are made."""
@@ -58,6 +67,9 @@ class Target(Protocol):
 
     def held(self) -> dict[str | None, dict[str, Listed]]:
         """By device, then id: who will be there once the waiting changes are taken. It asks no device."""
+
+    def limits(self) -> dict[str | None, Limits]:
+        """By device, and like `held`."""
 
     def ask(self, request: Request[Reply], progress: Progress = ...) -> list[Outcome[Reply]]:
         """An outcome for each device."""
@@ -94,6 +106,10 @@ class Local:
 
     def held(self) -> dict[str | None, dict[str, Listed]]:
         return {None: {person.id: Listed.of(person) for person in self.store.read().people}}
+
+    def limits(self) -> dict[str | None, Limits]:
+        gallery = self.store.read()
+        return {None: Limits({key: group.rule for key, group in gallery.groups.items()}, departed(gallery.ledger))}
 
     def call(self, request: Request[Reply], progress: Progress = lambda _: None) -> Reply:
         validate(request)

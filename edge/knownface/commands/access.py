@@ -9,6 +9,7 @@ from knownface.base.errors import RefusedError
 from knownface.base.messages import Text
 from knownface.commands.request import Change, Changed, ChangeTo, Context, Request
 from knownface.door.clock import trusted_now
+from knownface.door.curbs import Access, curb_after
 from knownface.door.reasons import Reason
 from knownface.door.rules import Rule, RuleChange
 from knownface.gallery import access, names
@@ -35,6 +36,12 @@ class Allow(ChangeTo, frozen=True):
 
     change: RuleChange
     group: Text | UnsetType | None = UNSET  # one to move them to, or None to take them out of theirs
+    imported: bool = False  # from a sheet, so a later sheet may give back what this takes away
+
+    def rule_after(self, before: Access) -> Rule:
+        """Whoever leaves a group for none keeps its limits, in the parts that are not given."""
+        leaves = self.group is None
+        return self.change.applied_to((before.own or Rule()).limited_by(before.limit) if leaves else before.own)
 
     @property
     def denies(self) -> bool:
@@ -48,7 +55,7 @@ class Allow(ChangeTo, frozen=True):
         present = group = gallery.group(person.group)
         if self.group is not UNSET:
             group = None if self.group is None else access.find_group(gallery, self.group)
-        rule = self.change.applied_to(person.door)
+        rule = self.rule_after(before := access.access_of(gallery, person))
         if not self.change.ends_access:
             rule.limited_by(access.limit_of(group)).check(self.change.made_on)
         try:
@@ -59,6 +66,8 @@ class Allow(ChangeTo, frozen=True):
             access.set_access(
                 gallery, person, person.door and _ended(person.door, self.change), present, context.author
             )
+        if not self.imported:
+            person.curb = curb_after(person.curb, before, access.access_of(gallery, person), self.denies)
         return Changed.of(person)
 
 
@@ -84,7 +93,9 @@ class SetDoor(ChangeTo, frozen=True):
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         person = self.denied(gallery, context) if self.denies else gallery.find(self.who)
+        before = access.access_of(gallery, person)
         access.set_access(gallery, person, self.rule, gallery.group(person.group), context.author)
+        person.curb = curb_after(person.curb, before, access.access_of(gallery, person), self.denies)
         return Changed.of(person)
 
 
@@ -92,6 +103,7 @@ class SetGroup(ChangeTo, frozen=True):
     """Move someone to a group, which is made if it is new. They gain nothing: their old group's limits stay theirs."""
 
     group: Text | None
+    imported: bool = False
     verb = "group"
 
     def detail(self, reply: Changed) -> str:
@@ -100,8 +112,11 @@ class SetGroup(ChangeTo, frozen=True):
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         person = gallery.find(self.who)
         group = None if self.group is None else gallery.group(self.group) or access.new_group(gallery, self.group)
-        looser = not access.limit_of(group).within(access.limit_of(gallery.group(person.group)))
+        before = access.access_of(gallery, person)
+        looser = not access.limit_of(group).within(before.limit)
         access.set_access(gallery, person, gallery.rule_of(person) if looser else person.door, group, context.author)
+        if not self.imported:
+            person.curb = curb_after(person.curb, before, access.access_of(gallery, person), denies=False)
         return Changed.of(person)
 
 

@@ -53,13 +53,17 @@ class Restore(Change, frozen=True):
         new = not gallery.get(self.person.id)
         if new and self.person.id not in gallery.removed:
             context.author.may_enroll(gallery.ledger, self.person.name)
-        return Changed.of(changes.restore(gallery, context.store, self.signature, self.person, self.overwrite), new=new)
+        person = changes.restore(gallery, context.store, self.signature, self.person, self.overwrite)
+        if new and any(subject in gallery.ledger.withdrawals for subject in access.subjects_of(person)):
+            person.curb = person.curb or Rule()  # the copy may be older than that
+        return Changed.of(person, new=new)
 
 
 class RestoreRule(ChangeTo, frozen=True):
     """A backup's rule, for someone who has none. Its `seen` is the backup's, so that any later withdrawal wins."""
 
     rule: Rule
+    limit: Rule = Rule()  # their group's in the backup, which was part of what was shown
     verb = "allow"
 
     def detail(self, reply: Changed) -> str:
@@ -71,7 +75,9 @@ class RestoreRule(ChangeTo, frozen=True):
             subjects = access.subjects_of(person)
             if ledger.denied.intersection(subjects) or not context.author.has_seen(ledger, *subjects):
                 raise ConflictError("left out, as access was taken from them since; see: knownface door allow")
-            access.set_access(gallery, person, self.rule, gallery.group(person.group), context.author)
+            group = gallery.group(person.group)
+            rule = self.rule if access.limit_of(group).within(self.limit) else self.rule.limited_by(self.limit)
+            access.set_access(gallery, person, rule, group, context.author)
         return Changed.of(person)
 
 

@@ -9,7 +9,7 @@ from knownface.commands.request import Changed, ChangeTo, Context, Request
 from knownface.gallery import changes, corrections, names, reports
 from knownface.gallery.records import FaceSamples, Gallery
 from knownface.gallery.reports import PersonDetails, PersonSummary
-from knownface.gallery.withdrawals import is_id, removed
+from knownface.gallery.withdrawals import is_id, removed, renamed
 
 _EXPORTED = 2000  # entries of the log; `log --person` gives them all
 
@@ -56,7 +56,10 @@ class Rename(ChangeTo, frozen=True):
         names.clean(self.name)
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
-        changes.rename(gallery, person := gallery.find(self.who), self.name)
+        before = (person := gallery.find(self.who)).name
+        changes.rename(gallery, person, self.name)
+        if names.key(before) != names.key(person.name):
+            context.author.withdraw(gallery.ledger, renamed(before))
         return Changed.of(person)
 
 

@@ -100,11 +100,15 @@ class RuleChange(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename
     def ends_access(self) -> bool:
         return isinstance(self.until, date) and self.until <= self.made_on
 
+    def over(self, rule: Rule | None) -> Rule:
+        """The rule with these parts set, whether or not it can open."""
+        given = {part: value for part in ("hours", "until", "first") if (value := getattr(self, part)) is not UNSET}
+        return msgspec.structs.replace(rule or Rule(), **given)
+
     def applied_to(self, rule: Rule | None) -> Rule:
         """Refuses a result that can never open, unless ending someone's access is the very aim."""
-        given = {part: value for part in ("hours", "until", "first") if (value := getattr(self, part)) is not UNSET}
-        Rule(**given).check()
-        changed = msgspec.structs.replace(rule or Rule(), **given)
+        self.over(None).check()
+        changed = self.over(rule)
         if not self.ends_access:
             changed.check(self.made_on)
         return changed

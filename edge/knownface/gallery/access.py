@@ -1,6 +1,7 @@
 """The only changes to door rules and groups. Each tells what it admits from what it takes away."""
 
 from knownface.base.errors import RefusedError
+from knownface.door.curbs import Access
 from knownface.door.rules import Rule
 from knownface.gallery import names
 from knownface.gallery.records import Gallery, Group, Person
@@ -24,6 +25,10 @@ def new_group(gallery: Gallery, name: str) -> Group:
 
 def limit_of(group: Group | None) -> Rule:
     return group.rule if group else Rule()
+
+
+def access_of(gallery: Gallery, person: Person) -> Access:
+    return Access(person.door, limit_of(gallery.group(person.group)))
 
 
 def subjects_of(person: Person) -> list[str]:

@@ -71,6 +71,7 @@ class Person(msgspec.Struct, omit_defaults=True):
     templates: bytes = b""  # one for each sample
     door: Rule | None = None  # their own rule, without which nothing admits them
     group: str | None = None
+    curb: Rule | None = None  # what they had before some of it was taken away, which no import gives back
     login_held: bool = False  # their face came from a copy, and logs nobody in until an administrator says so
     former_ids: list[str] = []  # from before they were given the id that they have on other devices
     learned: list[Look] = []  # from verified visits, one template each
@@ -100,10 +101,11 @@ class Listed(msgspec.Struct, frozen=True, array_like=True, gc=False):
     rule: Rule | None = None  # their own
     group: str | None = None
     checksum: int = 0
+    curb: Rule | None = None
 
     @classmethod
     def of(cls, person: Person) -> "Listed":
-        return cls(person.name, len(person.samples), person.door, person.group, person.checksum)
+        return cls(person.name, len(person.samples), person.door, person.group, person.checksum, person.curb)
 
 
 class Group(msgspec.Struct):

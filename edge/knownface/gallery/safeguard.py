@@ -20,6 +20,7 @@ class _Access(msgspec.Struct, frozen=True, array_like=True):
     group: str | None
     login_held: bool
     former_ids: list[str]
+    curb: Rule | None = None
 
 
 class _Edition(msgspec.Struct):
@@ -60,7 +61,7 @@ class GalleryFile(Record[Gallery]):
     def write(self, value: Gallery) -> None:
         """Under `edit`, whose lock covers both files."""
         keys, ledger = self._keys.read(), value.ledger
-        people = {p.id: _Access(p.checksum, p.door, p.group, p.login_held, p.former_ids) for p in value.people}
+        people = {p.id: _Access(p.checksum, p.door, p.group, p.login_held, p.former_ids, p.curb) for p in value.people}
         copy = _Copy(ledger, value.removed, value.groups, value.calibration, people)
         if keys.safeguard and msgspec.msgpack.decode(keys.safeguard, type=_Copy) == copy:
             super().write(value)
@@ -87,3 +88,4 @@ def _bring_up_to_date(gallery: Gallery, copy: _Copy) -> None:
         same = last.checksum == person.checksum
         person.door, person.login_held = (last.door, last.login_held) if same else (None, True)
         person.group, person.former_ids, person.learned = last.group, last.former_ids, []
+        person.curb = last.curb or person.curb

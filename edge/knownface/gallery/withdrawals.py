@@ -40,6 +40,17 @@ def removed(name: str) -> str:
     return f"removed {named(name)}"
 
 
+def renamed(name: str) -> str:
+    """The subject for a name that someone no longer goes by."""
+    return f"renamed {named(name)}"
+
+
+def departed(ledger: Ledger) -> set[str]:
+    """As `named` gives them: the names that have been removed, denied or changed, which an import must not enroll."""
+    gone = (subject.partition(" ")[2] for subject in ledger.withdrawals if subject.startswith(("removed ", "renamed ")))
+    return {*gone, *(subject for subject in ledger.denied if not is_id(subject))}
+
+
 @dataclass(frozen=True)
 class Author:
     key: str = DEVICE

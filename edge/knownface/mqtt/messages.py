@@ -80,6 +80,7 @@ class Roster(Message, frozen=True, forbid_unknown_fields=False):
     reached: dict[str, int] = field(default_factory=dict)  # by author: the version of their last change
     receipts: dict[int, Receipt] = field(default_factory=dict)  # by version: for the recipient's changes
     details: dict[int, Changed | str] = field(default_factory=dict)  # replies and whole refusals; never stored
+    departed: list[str] = field(default_factory=list)  # hashes of the names that an import must not enroll
 
     def follows(self, other: "Roster | None") -> bool:
         if other is not None and other.stamp.boot == self.stamp.boot:

@@ -13,7 +13,7 @@ from knownface.commands.request import Changed, Context, cause_of
 from knownface.gallery import changes
 from knownface.gallery.records import Group, Ledger, Listed, Receipt
 from knownface.gallery.store import Store
-from knownface.gallery.withdrawals import HERE, Author, ConflictError
+from knownface.gallery.withdrawals import HERE, Author, ConflictError, departed
 from knownface.mqtt.messages import MAX_WAITING, Parcel, PersonRecord, Roster, Stamp
 
 log = logging.getLogger(__name__)
@@ -90,9 +90,8 @@ class Sync:
     def roster(self, key: str, stamp: Stamp) -> Roster:
         ledger, settings = self._ledger, self._store.home.settings
         mine = ledger.receipts.get(key, {}), self._details.get(key, {})
-        return Roster(
-            settings.profile, settings.paper, self._people, self._groups, stamp, ledger.edition, ledger.reached, *mine
-        )
+        held = settings.profile, settings.paper, self._people, self._groups
+        return Roster(*held, stamp, ledger.edition, ledger.reached, *mine, sorted(departed(ledger)))
 
     def _take_parcel(self, batch: Batch, delivery: Delivery, parcel: Parcel) -> dict[int, Changed | str]:
         ledger, key = batch.gallery.ledger, delivery.key

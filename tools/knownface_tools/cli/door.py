@@ -24,10 +24,22 @@ def door() -> None:
     """Who may open the door. Nobody may, until allowed."""
 
 
+def _not_empty(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
+    """A script's unset variable must not lift a limit."""
+    if value is not None and not value.strip():
+        raise click.BadParameter("it is empty; to lift that limit, give 'none'")
+    return value
+
+
 def _rule_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
-        click.option("--until", metavar="DATE", help="The last day, or 'never'. One that has passed ends access."),
-        click.option("--from", "first", metavar="DATE", help="The first day, or 'none'."),
+        click.option(
+            "--until",
+            metavar="DATE",
+            callback=_not_empty,
+            help="The last day, or 'never'. One that has passed ends access.",
+        ),
+        click.option("--from", "first", metavar="DATE", callback=_not_empty, help="The first day, or 'none'."),
         click.option("--hours", help="Such as 'Mon-Fri 08:00-18:00, Sat 10-14', or 'any time', in the device's time."),
     ):
         command = option(command)
@@ -37,11 +49,16 @@ def _rule_options(command: Callable[..., None]) -> Callable[..., None]:
 @door.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @_rule_options
-@click.option("--group", metavar="GROUP", help="Put them in this group, whose rule limits them too; 'none' for none.")
+@click.option(
+    "--group",
+    metavar="GROUP",
+    callback=_not_empty,
+    help="Put them in this group, whose rule limits them too. With 'none' they leave theirs, and keep its limits.",
+)
 def allow(names: tuple[str, ...], hours: str | None, first: str | None, until: str | None, group: str | None) -> None:
     """Let each NAME in. The parts of their rule that you do not give stay as they are."""
     change = RuleChange.typed(hours, first, until)
-    moved = UNSET if group is None else None if group.strip().lower() in ("", "none") else group
+    moved = UNSET if group is None else None if group.strip().lower() == "none" else group
     _read_back(change, _change_all([Allow(name, change, moved) for name in names], _access))
 
 

@@ -16,7 +16,7 @@ from knownface.door.dates import Order
 from knownface.gallery.withdrawals import Seen
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH
-from knownface_tools.importing.plan import Planner, Step, groups_for
+from knownface_tools.importing.plan import LeftAloneError, Planner, Step, groups_for
 from knownface_tools.importing.sheet import Row, Sheet, read_sheet
 
 if TYPE_CHECKING:
@@ -39,16 +39,20 @@ def import_people(sheet_file: Path, photos: Path | None, allow: bool, dates: Ord
     """Enroll the people in a spreadsheet's CSV file, each from the photo that bears their name.
 
     The columns are name and, if you like, group, from, until, hours and photo. An empty cell keeps what the person
-    has. Anyone who is enrolled already keeps their samples.
+    has. Anyone who is enrolled already keeps their samples, and access that you have taken away is not given back.
     """
     sheet, target = read_sheet(sheet_file, dates, grants=allow), output.target()
     if sheet.ignored:
         output.note(f"ignoring the columns {', '.join(repr(column[:40]) for column in sheet.ignored)}")
     seen = target.seen()  # before the slow part, so that a denial that is made meanwhile wins
-    planner, jobs = Planner((people.values() for people in target.held().values()), allow), []
+    command = " ".join(["knownface", *(f"--device {device}" for device in output.devices())])
+    planner, jobs, left_alone = Planner(target, allow, command), [], 0
     for row in sheet.rows:
         try:
             jobs.append(_Job(planner.step(row)))
+        except LeftAloneError as error:
+            output.note(f"line {row.line}: {row.name!r}: {error}")
+            left_alone += 1
         except RefusedError as error:
             sheet.fail(row, error)
     if new := [job for job in jobs if job.step.enrolls]:
@@ -69,6 +73,8 @@ def import_people(sheet_file: Path, photos: Path | None, allow: bool, dates: Ord
         "unchanged": sum(job.step.changes_nothing for job in jobs),
         "failed": len(sheet.failures),
     }
+    if left_alone:
+        counts["left alone"] = left_alone
     if waiting := sum(job.step.row.line not in sheet.failures for job in due) - done:
         counts["waiting"] = waiting
     click.echo(", ".join(f"{count} {word}" for word, count in counts.items()))

@@ -27,6 +27,7 @@ class Row:
     group: str | None
     photo: str | None
     rule: RuleChange  # an empty cell keeps what the person has
+    doubtful: tuple[str, ...] = field(default=(), compare=False)  # cells that the file's encoding may have changed
 
 
 @dataclass
@@ -54,7 +55,7 @@ def read_sheet(path: Path, order: Order | None = None, grants: bool = False) -> 
     for same in by_name.values():
         name = same[0].cells.get("name", "")[: names.MAX_LENGTH]
         try:
-            first, *others = (_row(line, order) for line in same)
+            first, *others = (_row(line, order, table, grants) for line in same)
             if any(replace(other, line=first.line, name=first.name) != first for other in others):
                 raise RefusedError("another row has this name too, and says something else; keep one, or rename one")
             sheet.rows.append(first)
@@ -63,10 +64,14 @@ def read_sheet(path: Path, order: Order | None = None, grants: bool = False) -> 
     return sheet
 
 
-def _row(line: Line, order: Order | None) -> Row:
+def _row(line: Line, order: Order | None, table: Table, grants: bool) -> Row:
     cells = line.cells
     if line.stray:
         raise RefusedError(f"{line.stray[:40]!r} is under no heading; put quotes around a cell that has a comma")
+    if more := next(filter(_is_more_hours, line.after_hours), None):
+        raise RefusedError(f"{more[:40]!r} looks like more of the hours; put quotes around them all")
+    if grants and line.objection:
+        raise RefusedError(f"an ignored column says {line.objection[:60]!r}; delete the row, or clear that cell")
     if "name" not in cells:
         raise RefusedError("the name is missing; fill it in")
     hours = read_hours(cells["hours"]) if "hours" in cells else UNSET
@@ -74,7 +79,17 @@ def _row(line: Line, order: Order | None) -> Row:
     rule = RuleChange(hours, until, first)
     rule.applied_to(None)
     group = names.clean(cells["group"]) if names.key(cells.get("group", "none")) != "none" else None
-    return Row(line.number, names.clean(cells["name"]), group, cells.get("photo"), rule)
+    name = names.clean(cells["name"])
+    doubtful = tuple(text for text in (name, group) if text and table.may_have_changed(text))
+    return Row(line.number, name, group, cells.get("photo"), rule, doubtful)
+
+
+def _is_more_hours(cell: str) -> bool:
+    """An unquoted 'Mon,Wed 10-18' would otherwise open all of Monday."""
+    try:
+        return any(c.isdigit() for c in cell) and any(c.isalpha() for c in cell) and bool(read_hours(cell))
+    except RefusedError as error:
+        return "could mean" in str(error)
 
 
 def _day(cell: str | None, order: Order | None, lifting: tuple[str, ...]) -> date | UnsetType | None:

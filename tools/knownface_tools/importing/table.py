@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 
 from knownface.base.errors import RefusedError
@@ -16,11 +17,17 @@ MAX_BYTES = 4 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Excel's "CSV UTF-8", "Unicode Text" and plain "CSV"
 _HEADER_WITHIN = 30  # lines, as a title may stand above it
 _LOOKS_LIKE = {
-    "until": r"till?\b|expir|\bend(s|ing|date)?\b|last day|valid|^to$",
+    "until": r"till?\b|expir|\bend(s|ing|date)?\b|last day|valid|^to$|thr(u|ough)|finish|renew|lapse",
     "from": r"\bfrom\b|start|begin|first day",
-    "hours": r"hour|\btimes?\b|days\b|schedule",
+    "hours": r"hour|\btimes?\b|schedule",
     "group": r"group",
 }
+_DAYS = re.compile(r"\b(week)?days?\b(?<!first day)(?<!last day)")  # a limit even beside a column of hours
+_ADMITS = re.compile(r"(is )?(active|allowed|(door )?access|enabled)\??")
+_NO = ("no", "n", "false", "0")
+_OBJECTS = re.compile(r"inactive|lapsed|suspended|expired|cancell?ed|banned|blocked|resigned")
+# Windows' Western, Central European and Turkish code pages agree on these. A run of them may be another alphabet.
+_DOUBTFUL = re.compile(r"[^ -~ÁÂÄÇÉËÍÎÓÔÖÚÜßáâäçéëíîóôöúü]|[^ -~]{3}|^[^A-Za-z]*[^ -~][^A-Za-z]*$")
 
 
 @dataclass(frozen=True)
@@ -28,12 +35,15 @@ class Line:
     number: int
     cells: dict[str, str]  # by column; the empty ones are left out
     stray: str | None  # a cell that lies under no heading
+    after_hours: list[str]  # the cells that follow the hours, where an unquoted comma would put the rest of them
+    objection: str | None  # an ignored cell that says that they are not to come in
 
 
 class Table:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._lines = [line.rstrip(" \r\n") + "\n" for line in io.StringIO(_text(path), newline=None)]
+        text, self._is_unicode = _text(path)
+        self._lines = [line.rstrip(" \r\n") + "\n" for line in io.StringIO(text, newline=None)]
         found = [
             (len(set(headings) & set(COLUMNS)), len(headings), -n, separator, headings)
             for n, line in enumerate(self._lines[:_HEADER_WITHIN])
@@ -51,8 +61,17 @@ class Table:
     def ignored(self) -> list[str]:
         return [heading for heading in self._headings if heading and heading not in COLUMNS]
 
+    def may_have_changed(self, text: str) -> bool:
+        """Any old code page reads as Windows-1252, and Excel writes '?' for a letter that its own lacks."""
+        return "\ufffd" in text or (not self._is_unicode and bool("?" in text or _DOUBTFUL.search(text)))
+
     def check_limits_are_read(self) -> None:
         """To ignore a column such as 'Expires' would let people in for ever."""
+        if days := next(filter(_DAYS.search, self.ignored), None):
+            raise RefusedError(
+                f"{self._path}: the column {days[:40]!r} would be ignored, and looks as if it limits access; "
+                "put the days in the column 'hours', as in 'Mon-Fri 08:00-18:00', and remove it"
+            )
         for column, pattern in _LOOKS_LIKE.items():
             for heading in () if column in self._headings else self.ignored:
                 if re.search(pattern, heading) or difflib.get_close_matches(heading, [column], cutoff=0.75):
@@ -70,13 +89,21 @@ class Table:
                 under = [(self._headings[n] if n < len(self._headings) else "", c) for n, c in enumerate(cells) if c]
                 if any(_heading(cell) != heading for heading, cell in under):  # neither empty, nor the header again
                     stray = next((cell for heading, cell in under if not heading), None)
-                    yield Line(number, {heading: cell for heading, cell in under if heading in COLUMNS}, stray)
+                    known = {heading: cell for heading, cell in under if heading in COLUMNS}
+                    after = cells[self._headings.index("hours") + 1 :] if "hours" in known else []
+                    yield Line(number, known, stray, after, next(filter(None, starmap(_objection, under)), None))
                 number = self._above + reader.line_num + 1
         except csv.Error as error:
             raise RefusedError(f"{self._path}, line {number}: not CSV ({error}); check the quotes there") from None
 
 
-def _text(path: Path) -> str:
+def _objection(heading: str, cell: str) -> str | None:
+    refuses = _OBJECTS.fullmatch(cell.lower()) or (_ADMITS.fullmatch(heading) and cell.lower() in _NO)
+    return f"{heading}: {cell}" if refuses and heading not in COLUMNS else None
+
+
+def _text(path: Path) -> tuple[str, bool]:
+    """And whether it is plainly Unicode."""
     from charset_normalizer import from_bytes  # every `people` command loads this module
 
     with path.open("rb") as file:
@@ -84,9 +111,10 @@ def _text(path: Path) -> str:
     if len(data) > MAX_BYTES:
         raise RefusedError(f"{path} is over {MAX_BYTES >> 20} MiB; keep only the people to import in it")
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"))
-    if not matches or "\0" in (text := str(min(matches, key=lambda match: match.encoding == "cp1252"))):
+    best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    if best is None or "\0" in str(best):
         raise RefusedError(f"{path} is not a CSV file; in your spreadsheet, save it as 'CSV UTF-8'")
-    return text
+    return str(best), best.encoding != "cp1252" and not data.isascii()
 
 
 def _headings(line: str, separator: str) -> list[str]:
