@@ -78,6 +78,11 @@ def test_what_is_not_a_picture_is_refused(enrolled, picture):
             call(picture)
 
 
+def test_one_picture_is_not_a_stream(enrolled):
+    with pytest.raises(knownface.KnownfaceError, match="give it to identify"):
+        list(knownface.Gallery(enrolled.home).follow(faces.orl_frames(5, [9], 1)[0]))
+
+
 def test_a_paired_daemons_events_start_with_who_is_present_and_outlive_its_restart(enrolled, mosquitto, tmp_path):
     enrolled.configure(f'device_id = "test"\n{mosquitto.section()}')
     laptop, stage = Cli(tmp_path / "laptop"), Stage(Loop(faces.orl_frames(5, [9], 30), 20))

@@ -130,6 +130,17 @@ def test_the_shortcuts_give_what_playing_every_pair_afresh_gives(door, clips, tm
     assert 0 < len(afresh) <= len(played) < pairs
 
 
+def test_leaving_one_out_gives_what_playing_each_visit_gives(door, eyes, clips, tmp_path):
+    shutil.copytree(door, tmp_path, dirs_exist_ok=True)
+    lay_out(tmp_path, {"probe/Thirty/impostor.mp4": clips.visit[5]})
+    trial = Trial(pool(tmp_path, read_sets(tmp_path)), Settings(), eyes)
+    outcomes = list(trial.leaving_one_out())
+    for found in outcomes:
+        others = trial.knowing([person for person in trial.gallery.people if person.name != found.person])
+        assert found.names == sorted(trial.play(others, tmp_path / found.file).named_at)
+    assert sorted(found.names for found in outcomes) == [[]] * 4 + [["Five"]]
+
+
 def test_papers_sets_each_table_beside_the_published_one(cli, tmp_path):
     for subject in (5, 22, 30):
         frames = faces.orl_frames(subject, (1, 2), 8)

@@ -69,6 +69,8 @@ class Gallery:
         """The events in a stream of frames. Without `fps`, each frame's time is when it comes."""
         if fps is not None and not 0 < fps <= 1000:
             raise RefusedError(f"{fps} is not a frame rate; give frames a second, or None for a live camera")
+        if isinstance(frames, np.ndarray) and frames.shape[2:] == (3,):  # each row would pass for a grey frame
+            raise FootageError("that is one picture; give it to identify, or give a stream of frames")
         pipeline, camera = Pipeline(self._models, self._recogniser()), self._local.settings().camera
         for number, frame in enumerate(frames):
             t = number / fps if fps else time.monotonic()

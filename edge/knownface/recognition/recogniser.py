@@ -58,6 +58,8 @@ class Recogniser:
 
     def potentials(self, template: Floats, last: Floats | None = None) -> Floats:
         """Recall from (R, all -1). `last` is the previous frame's result, for the neurons that carry it."""
+        if not self.people:
+            return np.zeros(0, np.float32)
         layout = self.profile.layout
         carried = np.flatnonzero(last > 0).tolist() if layout.carry and last is not None else []
         state = layout.pattern(self.profile.bits(template), carried=carried)

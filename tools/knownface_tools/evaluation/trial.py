@@ -85,27 +85,48 @@ class Trial:
         return [self._outcome(visit, recogniser, "everyone") for visit in progress(self.dataset.visits, "visits")]
 
     def leaving_one_out(self) -> Iterator[Outcome]:
+        """Each person's visits against all the others.
+
+        Nobody's radius is wider than when they are alone, so a visit that comes near nobody alone need not be played.
+        """
+        near = {visit for _, visits in self._alone for visit in visits}
         for person in progress(self.gallery.people, "leaving one out"):
             visits = [visit for visit in self.dataset.visits if visit.person == person.name]
-            if visits and (others := [other for other in self.gallery.people if other is not person]):
+            if not (visits and (others := [other for other in self.gallery.people if other is not person])):
+                continue
+            if self.profile.pca_share or near.intersection(visits):  # with PCA, each gallery has its own distances
                 recogniser = self.knowing(others)
                 yield from (self._outcome(visit, recogniser, "the others") for visit in visits)
+            else:
+                names = {other.name for other in others}
+                for visit in visits:
+                    distance = _nearest(self.everyone, self._unknown[visit].probes, names)
+                    yield Outcome(
+                        self.label(visit.path), person.name, visit.kind, "the others", False, [], None, distance
+                    )
 
     def one_at_a_time(self) -> tuple[int, list[Outcome]]:
-        """Each visit against each other person alone. Gives how many such pairs there are, and those that were played.
+        """Each visit against each other person alone. Gives the number of such pairs, and those that were played."""
+        pairs = sum(visit.person != person.name for person in self.gallery.people for visit in self.dataset.visits)
+        alone = progress(self._alone, "one-person galleries")
+        return pairs, [self._outcome(visit, recogniser, "one other") for recogniser, near in alone for visit in near]
 
-        A visit that never comes near the person takes the same course as it did before an empty gallery.
+    @cached_property
+    def _alone(self) -> list[tuple[Recogniser, list[Visit]]]:
+        """The one-person galleries that someone else's visit comes near, each with those visits.
+
+        Any other visit takes the same course as it did before an empty gallery.
         """
-        pairs, played = 0, []
-        for person in progress(self.gallery.people, "one-person galleries"):
+        found = []
+        for person in self.gallery.people:
             recogniser = self.knowing([person])
-            near = recogniser.people[0].radius + NEAR_MARGINS * self.profile.limits.margin
-            for visit, run in self._unknown.items():
-                if visit.person != person.name:
-                    pairs += 1
-                    if (distance := _nearest(recogniser, run.probes)) is not None and distance <= near:
-                        played.append(self._outcome(visit, recogniser, "one other"))
-        return pairs, played
+            limit = recogniser.people[0].radius + NEAR_MARGINS * self.profile.limits.margin
+            others = (
+                (visit, run) for visit, run in self._unknown.items() if visit.person != person.name and run.probes
+            )
+            if near := [visit for visit, run in others if (_nearest(recogniser, run.probes) or 0) <= limit]:
+                found.append((recogniser, near))
+        return found
 
     def _enroll(self) -> Gallery:
         gallery = Gallery(self.profile.signature)
@@ -128,8 +149,7 @@ class Trial:
         run, owner = self.play(recogniser, visit.path), against == "everyone" and visit.person in self._owners
         named_at = run.named_at
         seconds = round(named_at[visit.person] - (run.seen_at or 0), 3) if visit.person in named_at else None
-        distance = _nearest(recogniser, run.probes + self._unknown[visit].probes, visit.person if owner else None)
-        distance = distance and round(distance, 4)
+        distance = _nearest(recogniser, run.probes + self._unknown[visit].probes, {visit.person} if owner else None)
         label = self.label(visit.path)
         return Outcome(label, visit.person, visit.kind, against, owner, sorted(named_at), seconds, distance)
 
@@ -139,8 +159,8 @@ def printable(path: Path) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def _nearest(recogniser: Recogniser, probes: list[Floats], name: str | None = None) -> float | None:
-    points = [recogniser.anchors_of(tag) for tag, person in enumerate(recogniser.people) if name in (None, person.name)]
+def _nearest(recogniser: Recogniser, probes: list[Floats], names: set[str] | None = None) -> float | None:
+    points = [recogniser.anchors_of(tag) for tag, one in enumerate(recogniser.people) if not names or one.name in names]
     if not (probes and points):
         return None
-    return float(distances(recogniser.space.points(np.array(probes)), np.concatenate(points)).min())
+    return round(float(distances(recogniser.space.points(np.array(probes)), np.concatenate(points)).min()), 4)
