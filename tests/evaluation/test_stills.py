@@ -1,10 +1,14 @@
 """One photo, small children and relatives, with default settings. No face here helped to fit the crowd's centres."""
 
+from itertools import combinations
+
 import pytest
 
 from harness import stills as sets
 from harness.commands import named
+from harness.in_process import InProcess
 from harness.visits import learning_run
+from knownface.capture.footage import read_photo
 
 
 @pytest.fixture(scope="module")
@@ -55,8 +59,12 @@ def test_no_child_replaces_their_parent_and_most_owners_can_add_a_photo(eyes, st
     assert own["add"] >= 0.85 * own["tried"] > 300
 
 
-def test_two_toddlers_under_one_name_are_marked(cli, stills):
-    cli("enroll", "Toddler", *sets.population(stills, "age00-03", fitted=False)[:2], "--force")
+def test_two_toddlers_who_pass_for_one_person_are_marked(eyes, stills, tmp_path):
+    photos = sets.population(stills, "age00-03", fitted=False)[:12]
+    faces = {photo: face for photo in photos if (face := sets.template_of(eyes, read_photo(photo))) is not None}
+    nearest = max(combinations(faces, 2), key=lambda pair: faces[pair[0]] @ faces[pair[1]])
+    cli = InProcess(tmp_path / "home", eyes)
+    assert "do not belong with the rest" in cli.run("enroll", "Toddler", *nearest).stderr
     assert "does not belong" in cli("people", "show", "Toddler")
 
 
