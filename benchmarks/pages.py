@@ -14,14 +14,14 @@ import cv2
 import numpy as np
 from msgspec.structs import asdict
 
+from harness.browser import chromium, visit
 from harness.commands import Cli
-from harness.pages import chromium, kiosk, visit, web
-from knownface.base.arrays import unit
+from harness.pages import alter, kiosk, make_up, people_of, web
 from knownface.base.events import Event
 from knownface.base.state import DaemonEvent, State
-from knownface.commands.status import News
-from knownface.gallery.records import Person, Sample, new_id, pack
-from knownface.gallery.store import Store
+from knownface.commands.access import Allow
+from knownface.commands.status import Health, News, Status
+from knownface.door.rules import RuleChange
 from knownface.ipc.server import SocketServer
 from knownface_tools.demo import faces
 
@@ -37,13 +37,10 @@ def timed(what):
 
 
 def home_of(folder, people):
-    cli, chance = Cli(folder / f"home{people}"), np.random.default_rng(0)
+    cli = Cli(folder / f"home{people}")
     cli.configure(f"[gallery]\ncapacity = {max(people, 100)}\n")
-    with Store(cli.open()).edit() as gallery:
-        for n in range(people):
-            templates = pack(unit(chance.normal(size=128) + 0.4 * chance.normal(size=(SAMPLES, 128))))
-            samples = [Sample(f"{k:08x}", 0, "made up") for k in range(SAMPLES)]
-            gallery.people.append(Person(new_id(), f"Person {n}", 0, "benchmark", samples, templates))
+    make_up(cli, [f"Person {n}" for n in range(people)], SAMPLES)
+    alter(cli, *(Allow(person.id, RuleChange()) for person in people_of(cli).values()))
     return cli
 
 
@@ -63,6 +60,9 @@ def time_people(browser, cli, people):
         with timed(f"{people} people: remove, back to the list"):
             page.locator("dialog .danger").dispatch_event("click")
             appears(page, "a.primary[href='#enroll']")
+        with timed(f"{people} people: open the door's rules and log"):
+            page.locator("nav a[href='#door']").dispatch_event("click")
+            appears(page, ".filters + * li")
 
 
 def time_photos(browser, cli, folder):
@@ -82,16 +82,21 @@ def time_photos(browser, cli, folder):
 
 
 def time_kiosk(browser, cli):
-    """From the daemon's answer to the frame that draws the prompt."""
+    """From the daemon's answer to the frame that draws it. Each answer has its own time for a name."""
     prompts, state = queue.SimpleQueue(), State("test", True, "ok")
+    blank = dict.fromkeys(("people", "capacity", "uptime_s", "frames", "cpu_s"), 0) | {"door": False, "broker": None}
+    health = Health(**asdict(state), **blank, version="", profile="standard", proof="challenge", public_key="")
 
     def serve(request, _caller, _progress):
-        events = [Event("prompt", 1, prompt="left", text=prompts.get())] if request.boot else []
+        if isinstance(request, Status):
+            return health
+        events = [Event("verified", 1, name=prompts.get())] if request.boot else []
         stamped = [DaemonEvent(**asdict(event), device="test", boot="one", seq=1, time=0) for event in events]
         return News("one", 0, stamped, [], state)
 
     watch = """() => {
-        const [words, drawn] = [document.querySelector("h1"), () => delays.push(Date.now() - words.textContent)];
+        const words = document.querySelector("main");
+        const drawn = () => delays.push(Date.now() - words.querySelector("bdi")?.textContent);
         window.delays = [];
         new MutationObserver(() => requestAnimationFrame(drawn)).observe(words, { childList: true });
     }"""
@@ -103,7 +108,7 @@ def time_kiosk(browser, cli):
             prompts.put(str(time.time() * 1000))
             time.sleep(0.1)
         delays = page.evaluate("delays.filter(Number.isFinite)")
-    print(f"kiosk: a prompt shows in {statistics.median(delays):.0f} ms, and {max(delays):.0f} ms at worst")
+    print(f"kiosk: an event shows in {statistics.median(delays):.0f} ms, and {max(delays):.0f} ms at worst")
 
 
 def main():

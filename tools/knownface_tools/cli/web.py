@@ -11,6 +11,7 @@ from pathlib import Path
 
 import click
 
+from knownface.base.home import home_folder
 from knownface_tools.web.server import address_of, listening, serve_until_stopped
 
 _PORT = click.IntRange(0, 65535)
@@ -53,11 +54,17 @@ def _open_browser(address: str, private: Path) -> None:
 
 @click.command()
 @click.option("--port", type=_PORT, default=8420, show_default=True)
-def kiosk(port: int) -> None:
-    """Serve a full-screen page that greets people and shows the daemon's prompts."""
+@click.option(
+    "--words", type=click.Path(path_type=Path), metavar="FILE", help="What it says, if not the home's kiosk.toml."
+)
+def kiosk(port: int, words: Path | None) -> None:
+    """Serve a full-screen page that greets people, and shows the daemon's prompts and the door's decisions."""
     from knownface.client.targets import Local
     from knownface_tools.web.kiosk import Follower, make_kiosk
+    from knownface_tools.web.kiosk_words import Words, read_words
 
-    with listening(make_kiosk(Follower(Local())), port) as server:
+    file = words or home_folder() / "kiosk.toml"
+    follower = Follower(Local(), read_words(file) if words or os.path.exists(file) else Words())
+    with listening(make_kiosk(follower), port) as server:
         click.echo(address_of(server))
         serve_until_stopped(server)

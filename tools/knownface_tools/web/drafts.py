@@ -1,6 +1,5 @@
 """Faces that the page has sent, as templates in memory, until it says whose they are."""
 
-import secrets
 import shutil
 import tempfile
 import threading
@@ -19,11 +18,12 @@ from knownface.enrollment.guide import Guide
 from knownface.gallery.records import FaceSamples
 from knownface.recognition.presets import profile_for
 from knownface.vision.models import FaceModels, open_models
+from knownface_tools.web.held import Held
 from knownface_tools.web.wire import Json
+from knownface_tools.web.wording import for_the_page
 
 FRAME_WIDTH, FRAME_HEIGHT = 320, 240
 FRAME_BYTES = FRAME_WIDTH * FRAME_HEIGHT * 4
-_MAX_DRAFTS = 8
 
 
 class Draft:
@@ -32,6 +32,7 @@ class Draft:
         self._guide = Guide(collector)
         self._model_lock = model_lock
         self._looks: FaceSamples | None = None
+        self._names: dict[str, str] = {}  # what the page calls each file, by the path at which it was read
 
     def add_frame(self, rgba: bytes) -> Json:
         """A canvas's pixels, not mirrored."""
@@ -46,7 +47,8 @@ class Draft:
     def add_file(self, name: str, content: IO[bytes], size: int | None) -> None:
         """The decoders need a file, so there is one, in a private folder, for as long as they read it."""
         with tempfile.TemporaryDirectory(prefix="knownface-") as folder:
-            path = Path(folder, file_name(name))
+            path = Path(folder, _file_name(name.rpartition("/")[2]))
+            self._names[str(path)] = name
             with path.open("wb") as file:
                 shutil.copyfileobj(content, file, 1 << 20)
                 if file.tell() != size:
@@ -73,39 +75,32 @@ class Draft:
             self._looks = self._looks or self._collector.finish()
             return self._looks
 
-    def skipped(self) -> list[Json]:
+    def remarks(self) -> Json:
+        """What was skipped, and which face was taken from a photo of several. A `file` of None is the camera."""
         with self._model_lock:
-            skipped = self._collector.skipped.items()
-            return [{"file": Path(file).name, "reason": reason, "count": count} for (file, reason), count in skipped]
+            skipped = [
+                {"file": self._names.get(file), "reason": for_the_page(reason), "count": count}
+                for (file, reason), count in self._collector.skipped.items()
+            ]
+            chosen = [{"file": self._names[file], "where": where} for file, where in self._collector.chosen.items()]
+            return {"skipped": skipped, "chosen": chosen}
 
 
-class Drafts:
+class Drafts(Held[Draft]):
     def __init__(self) -> None:
+        super().__init__()
         self._model_lock = threading.Lock()  # they are not made for two threads
         self._models: dict[object, FaceModels] = {}
-        self._drafts: dict[str, Draft] = {}
 
     def start(self, settings: Settings) -> str:
-        """A tab that was closed leaves its draft behind, so the oldest makes way."""
-        id, kind = secrets.token_hex(8), (settings.profile, settings.paper)
+        kind = settings.profile, settings.paper
         with self._model_lock:
             if kind not in self._models:
                 self._models[kind] = open_models(settings)
-            self._drafts[id] = Draft(Collector(self._models[kind], profile_for(settings)), self._model_lock)
-            for old in list(self._drafts)[:-_MAX_DRAFTS]:
-                self.discard(old)
-        return id
-
-    def __getitem__(self, id: str) -> Draft:
-        if draft := self._drafts.get(id):
-            return draft
-        raise RefusedError("those pictures are no longer held; start again")
-
-    def discard(self, id: str) -> None:
-        self._drafts.pop(id, None)
+            return self.add(Draft(Collector(self._models[kind], profile_for(settings)), self._model_lock))
 
 
-def file_name(name: str) -> str:
+def _file_name(name: str) -> str:
     """Its end, which any file system takes. The suffix tells a photo from a clip, and the rest names the samples."""
     plain = "".join(c if c.isprintable() and c not in '/\\:*?"<>|' else "_" for c in name[-60:])
     return plain.strip(". ") or "file"

@@ -1,15 +1,16 @@
-"""The kiosk's server. It follows the daemon on one connection, and gives out only what is on the screen now."""
+"""The kiosk's server. It follows the daemon, and gives out only what is on the screen now."""
 
 import threading
 import time
 
+import msgspec
 from flask import Flask, request
-from msgspec.structs import replace
 
 from knownface.base.errors import KnownfaceError
 from knownface.client.targets import Local
-from knownface.commands.status import Events
-from knownface_tools.web.screen import NO_DAEMON, Screen, Sight
+from knownface.commands.status import Events, Presence, Status
+from knownface_tools.web.kiosk_words import Words
+from knownface_tools.web.screen import Screen, Sight
 from knownface_tools.web.server import guarded_app
 from knownface_tools.web.wire import Json
 
@@ -18,32 +19,40 @@ _POLL_S = 2.0  # the page takes a longer silence for a fault
 
 
 class Follower:
-    def __init__(self, local: Local) -> None:
-        self._local = local
+    def __init__(self, local: Local, words: Words) -> None:
+        self._local, self._words = local, words
         self._changed = threading.Condition()
-        self._sight, self._number = NO_DAEMON, 0
+        self._no_daemon = Sight("trouble", words.no_daemon)
+        self._sight, self._number = self._no_daemon, 0
         threading.Thread(target=self._follow, name="follower", daemon=True).start()
 
     def next_after(self, number: int | None) -> Json:
+        """With the words that the page needs while this server is away."""
         with self._changed:
             self._changed.wait_for(lambda: self._number != number, _POLL_S)
-            return {"number": self._number, "kind": self._sight.kind, "text": self._sight.text}
+            more = {"number": self._number, "language": self._words.language, "lost": self._words.reconnecting}
+            return msgspec.structs.asdict(self._sight) | more
 
     def _follow(self) -> None:
         while True:
             try:
                 self._follow_one_run()
             except KnownfaceError:
-                self._show(NO_DAEMON)
+                self._show(self._no_daemon)
                 time.sleep(_RETRY_S)
 
     def _follow_one_run(self) -> None:
         """The first answer's events are history, and an old prompt must not be shown as a new one."""
-        screen, news = Screen(), replace(self._local.call(Events()), events=[])
-        boot = news.boot
+        news = msgspec.structs.replace(self._local.call(Events()), events=[])
+        health, boot, is_near = self._local.call(Status()), news.boot, False
+        screen = Screen(self._words, health.door, "turn" if health.proof == "turn" else "challenge")
         while news.boot == boot:
-            self._show(screen.step(news.events, news.state, time.monotonic()))
+            is_near = bool(news.state.strangers) and (is_near or self._stranger_is_near())
+            self._show(screen.step(news, is_near, time.monotonic()))
             news = self._local.call(Events(boot, news.after))
+
+    def _stranger_is_near(self) -> bool:
+        return any(face.verdict == "stranger" for face in self._local.call(Presence()).faces)
 
     def _show(self, sight: Sight) -> None:
         with self._changed:

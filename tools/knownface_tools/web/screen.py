@@ -1,63 +1,113 @@
-"""What the kiosk shows, given the daemon's events and state. It has no clock of its own."""
+"""What the kiosk shows, given the daemon's news. It has no clock of its own, and decides nothing about the door."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from knownface.base.events import Event
-from knownface.base.state import State
+from knownface.base.settings import ProofMode
+from knownface.commands.status import News
+from knownface.door.reasons import Standing
+from knownface_tools.web.kiosk_words import Words
 
 _CUES = ("front", "left", "right")
-# How long each stays up if nothing follows it. A cue outlasts the time that is allowed for it.
-_HOLD_S = dict.fromkeys(_CUES, 6.0) | {"closer": 5.0, "failed": 3.0, "wait": 5.0, "verified": 4.0}
+# How long each stays up if nothing follows it. A request outlasts the time that is allowed for it.
+_HOLD_S = dict.fromkeys(_CUES, 6.0) | {"closer": 5.0, "turn": 20.0, "failed": 3.0, "wait": 5.0, "welcome": 4.0}
+# Of several people, the one who can still get in is addressed first.
+_URGENCY = {"proving": 0, "press_button": 1, "no_proof": 2, "opened": 4}
+_REFUSAL_URGENCY = 3
 
 
-@dataclass(frozen=True)
-class Sight:
-    kind: str
+class Sight(msgspec.Struct, frozen=True):
+    kind: str  # which picture and colour
     text: str
-
-
-IDLE = Sight("idle", "Look at the camera")
-NO_DAEMON = Sight("trouble", "Face recognition is not running")
-_CAMERA = {
-    "starting": Sight("paused", "Starting"),
-    "paused": Sight("paused", "The camera is paused"),
-    "idle": Sight("paused", "The camera is off until it is needed"),
-}
-_NO_CAMERA = Sight("trouble", "The camera is not working")
+    names: Sequence[str] = ()  # they follow the text
+    details: Sequence[str] = ()  # a line each
 
 
 class Screen:
-    def __init__(self) -> None:
+    def __init__(self, words: Words, door: bool, proof: ProofMode) -> None:
+        self._words, self._door, self._proof = words, door, proof
         self._event = Event("left", 0)
         self._kind = ""
         self._until = 0.0
 
-    def step(self, events: Sequence[Event], state: State, t: float) -> Sight:
+    def step(self, news: News, stranger_is_near: bool, t: float) -> Sight:
         if t >= self._until:
             self._kind = ""
-        for event in events:
+        for event in news.events:
             self._hear(event, t)
-        if (camera := state.camera) != "ok":
+        if news.state.camera != "ok":
             self._kind = ""
-            return _CAMERA.get(camera, _NO_CAMERA)
-        if self._kind == "verified":
-            return Sight("verified", _greeting("Welcome", [self._event.name or ""], state))
-        if self._kind:
-            return Sight(self._kind, self._event.text or "")
-        return Sight("greeting", _greeting("Hello", state.present, state)) if state.present else IDLE
+            return self._without_camera(news.state.camera)
+        if self._kind == "closer" and news.door:  # someone in the distance must not hide the door's decision
+            self._kind = ""
+        sight = self._held() or self._lasting(news, stranger_is_near)
+        # No name is shown while a stranger could read it.
+        return msgspec.structs.replace(sight, names=()) if news.state.strangers else sight
 
     def _hear(self, event: Event, t: float) -> None:
-        kind = "verified" if event.type == "verified" else event.prompt or ""
-        own = event.track == self._event.track
+        kind, own = self._kind_of(event), event.track == self._event.track
         if kind in _HOLD_S:
             # A word to a bystander must not hide the cue that someone else is following.
             if own or kind in _CUES or self._kind not in _CUES:
                 self._event, self._kind, self._until = event, kind, t + _HOLD_S[kind]
-        elif own and self._kind in (*_CUES, "closer"):  # they have left, or have come close enough
+        elif own and self._kind in (*_CUES, "closer", "turn"):  # it has been answered, or they have left
             self._kind = ""
 
+    def _kind_of(self, event: Event) -> str | None:
+        """At a door, only the door says how a proof has ended: `verified` alone opens nothing."""
+        if self._door:
+            return "welcome" if event.type == "opened" else event.prompt if event.prompt in (*_CUES, "closer") else None
+        if event.type == "arrived" and self._proof == "turn" and event.near is not False:
+            return "turn"
+        return "welcome" if event.type == "verified" else event.prompt
 
-def _greeting(word: str, names: list[str], state: State) -> str:
-    """No name is shown while a stranger could read it."""
-    return word if state.strangers else ", ".join([word, *names])
+    def _held(self) -> Sight | None:
+        words, kind, names = self._words, self._kind, [self._event.name] if self._event.name else []
+        match kind:
+            case "":
+                return None
+            case "welcome":
+                return Sight(kind, words.welcome, names)
+            case "turn":
+                return Sight(kind, words.hello, names, [words.turn])
+            case "failed":
+                return Sight("refused", words.sorry, names, [words.no_proof])
+            case "wait":
+                return Sight(kind, words.sorry, names, [words.locked_out])
+        return Sight(kind, getattr(words, kind))
+
+    def _lasting(self, news: News, stranger_is_near: bool) -> Sight:
+        words, present = self._words, dict(zip(news.state.present_ids, news.state.present, strict=True))
+        first = min(news.door, key=lambda one: _URGENCY.get(one.stage, _REFUSAL_URGENCY), default=None)
+        if first and not (first.stage == "opened" and stranger_is_near):
+            return self._standing(first, [present[first.person]] if first.person in present else [])
+        if stranger_is_near and (self._door or not present):
+            return Sight("refused", words.sorry, (), [words.stranger])
+        if present:  # a door has decided about everyone who is near
+            return Sight("greeting", words.hello, news.state.present, [words.closer] * self._door)
+        return Sight("idle", words.look)
+
+    def _standing(self, standing: Standing, names: list[str]) -> Sight:
+        words = self._words
+        match standing.stage:
+            case "proving" if self._proof == "turn":
+                return Sight("turn", words.hello, names, [words.turn])
+            case "proving":
+                return Sight("front", words.hello, names, [words.front])
+            case "press_button":
+                return Sight("button", words.hello, names, [words.press_button])
+            case "opened":  # it has shut again by now
+                return Sight("greeting", words.hello, names, [words.opened])
+        details = [getattr(words, standing.stage)]
+        if standing.retry_s is None:
+            return Sight("refused", words.sorry, names, details)
+        return Sight("wait", words.sorry, names, [*details, words.retry.replace("{seconds}", str(standing.retry_s))])
+
+    def _without_camera(self, camera: str) -> Sight:
+        words = self._words
+        if camera == "idle" and self._door:  # only its button wakes a door's camera
+            return Sight("button", words.press_button)
+        resting = {"starting": words.starting, "paused": words.paused, "idle": words.asleep}
+        return Sight("paused", resting[camera]) if camera in resting else Sight("trouble", words.no_camera)

@@ -9,13 +9,16 @@ from typing import IO, Any
 import msgspec
 from flask import abort, request
 
-from knownface.base.errors import KnownfaceError, RefusedError, RemovedError, UnreachableError
+from knownface.base.errors import KnownfaceError, RefusedError
 from knownface.client.targets import Outcome, Target
 from knownface.commands.request import Request
+from knownface_tools.web.wording import describe
 
 Json = dict[str, Any]
 
 MAX_JSON_BYTES = 64 << 10
+MAX_LIST_BYTES = 8 << 20  # a sheet and the names of its photos, or the like
+MAX_PATHS = 20_000
 MAX_FILE_BYTES = 512 << 20
 MAX_STRANGER_FILES = 1000
 _PULSE_S = 0.1
@@ -34,9 +37,9 @@ def content(limit: int) -> IO[bytes]:
     return request.stream
 
 
-def body(kind: Any) -> Any:
+def body(kind: Any, limit: int = MAX_JSON_BYTES) -> Any:
     try:
-        return msgspec.json.decode(content(MAX_JSON_BYTES).read(), type=kind)
+        return msgspec.json.decode(content(limit).read(), type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise RefusedError(f"the request is malformed ({error}); check what you entered") from None
 
@@ -46,25 +49,19 @@ def place() -> str:
 
 
 def plain(outcomes: Sequence[Outcome[Any]]) -> list[Json]:
-    """`unsure` marks what may yet happen, or was rightly left out, as against what failed."""
     return [
-        {
-            "device": outcome.device,
-            "reply": msgspec.to_builtins(outcome.reply),
-            "error": outcome.error and str(outcome.error),
-            "unsure": isinstance(outcome.error, UnreachableError | RemovedError),
-        }
-        for outcome in outcomes
+        {"device": one.device, "reply": msgspec.to_builtins(one.reply)} | (describe(one.error) if one.error else {})
+        for one in outcomes
     ]
 
 
-def with_progress(target: Target, question: Request[Any]) -> Iterator[bytes]:
-    """A JSON line for each step, and a last one with the outcomes. A page that hangs up ends the call."""
-    lines, hung_up = queue.SimpleQueue[Json | None](), threading.Event()
+def with_progress(target: Target, question: Request[Any], cancelled: threading.Event) -> Iterator[bytes]:
+    """A JSON line for each step, and a last one with the outcomes. A page that hangs up cancels the call too."""
+    lines = queue.SimpleQueue[Json | None]()
 
     def progress(step: Json) -> None:
-        if hung_up.is_set():
-            raise RefusedError("cancelled")
+        if cancelled.is_set() and not step["done"]:  # once it is done, the device goes on to save
+            raise RefusedError("cancelled, so nothing was saved", "cancelled")
         lines.put({"progress": step})
 
     def ask() -> None:
@@ -86,4 +83,4 @@ def with_progress(target: Target, question: Request[Any]) -> Iterator[bytes]:
         for line in iter(next_line, None):
             yield msgspec.json.encode(line) + b"\n"
     finally:
-        hung_up.set()
+        cancelled.set()

@@ -1,27 +1,57 @@
 const SILENCE_MS = 5000; // the server answers at least every two seconds
 const RETRY_MS = 1000;
+const SHRINK = 0.88;
+const SMALLEST = 0.08;
 
-function show({ kind, text }) {
-  const heading = document.querySelector("h1");
+const words = document.querySelector("main");
+
+function element(tag, ...children) {
+  const made = Object.assign(document.createElement(tag), { dir: "auto" });
+  made.append(...children);
+  return made;
+}
+
+function shrink(part, property, overflows) {
+  for (let scale = 1; scale > SMALLEST; scale *= SHRINK) {
+    part.style.setProperty(property, scale);
+    if (!overflows()) return;
+  }
+}
+
+/** No name or word is broken: a line shrinks until it is narrow enough, and then all do until they are low enough. */
+function fit() {
+  words.style.setProperty("--all", 1);
+  for (const line of words.children) shrink(line, "--line", () => line.scrollWidth > line.clientWidth);
+  shrink(words, "--all", () => words.scrollHeight > words.clientHeight + 1);
+}
+
+function show({ kind, text, names = [], details = [] }) {
+  const lines = [
+    element("h1", text, ...names.flatMap((name) => [", ", element("bdi", name)])),
+    ...details.map((detail) => element("p", detail)),
+  ];
   document.body.dataset.kind = kind;
-  heading.classList.toggle("long", text.length > 44);
-  if (heading.textContent !== text) heading.textContent = text;
+  if (lines.map((line) => line.textContent).join("") === words.textContent) return;
+  words.replaceChildren(...lines);
+  fit();
 }
 
 async function follow() {
-  let after = "";
+  let [after, lost] = ["", "…"];
   for (;;) {
     try {
       const response = await fetch(`screen?after=${after}`, { signal: AbortSignal.timeout(SILENCE_MS) });
       const sight = await response.json();
+      document.documentElement.lang = sight.language;
       show(sight);
-      after = sight.number;
+      [after, lost] = [sight.number, sight.lost];
     } catch {
-      show({ kind: "trouble", text: "The screen is reconnecting" });
+      show({ kind: "trouble", text: lost });
       after = "";
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   }
 }
 
+addEventListener("resize", fit);
 follow();

@@ -1,4 +1,6 @@
-import { note, pause, sentence, toast } from "./dom.js";
+import { Refusal, toast } from "./controls.js";
+import { pause } from "./dom.js";
+import { announce, concerning } from "./outcomes.js";
 
 /** The token arrives after the #, which is never sent, and stays in this tab's storage. */
 export function takeToken() {
@@ -7,12 +9,20 @@ export function takeToken() {
   history.replaceState(null, "", "#people");
 }
 
-/** The server, for one place and for as long as one view is shown. Picking another place never redirects it. */
+/** The server, for one place and for as long as one view lives. Picking another place never redirects it. */
 export class Api {
+  #drawers = [];
+  #drawing = Promise.resolve();
+
   constructor(place, signal, limits) {
-    Object.assign(this, { place, signal, limits });
+    Object.assign(this, { place, signal, limits, held: null, edition: null });
     this.many = place === "all" || place.includes(",");
     this.label = place === "all" ? "every device" : place || "this computer";
+  }
+
+  /** For one of its devices. */
+  at(device) {
+    return this.many ? new Api(device, this.signal, this.limits) : this;
   }
 
   async send(path, body = {}, { query, headers, signal } = {}) {
@@ -22,9 +32,9 @@ export class Api {
       body: body.constructor === Object ? JSON.stringify(body) : body,
       signal,
     }).catch(() => {
-      throw new Error("the page's server does not answer; check that knownface web still runs");
+      throw new Error("the page's server does not answer; start it again, and open the address that it prints");
     });
-    if (!response.ok) throw new Error((await response.json()).error);
+    if (!response.ok) throw new Refusal(await response.json());
     return response;
   }
 
@@ -32,21 +42,48 @@ export class Api {
     return (await this.send(path, body, options)).json();
   }
 
-  /** An outcome for each device: `{ device, reply, error, unsure }`. */
+  /** An outcome for each device: `{ device, reply }` or `{ device, error, code, unsure }`. */
   ask(type, fields) {
     return this.call("ask", { type, ...fields });
   }
 
-  /** `person` is from the roster. */
+  /** Like `ask`, but a failure of the whole call is an outcome too. */
+  probe(type, fields) {
+    return this.ask(type, fields).catch(({ message, code }) => [{ device: null, error: message, code }]);
+  }
+
+  /** Makes a change, says how it went, and draws the view again. `person` is from the roster, or null for a group. */
   async change(type, person, fields, done) {
-    const outcomes = await this.call("change", { type, who: person.person, ...fields });
-    toast(announce(concerning(person, outcomes), done));
+    try {
+      const outcomes = await this.call("change", { type, who: person?.person, ...fields });
+      toast(announce(person ? concerning(person, outcomes) : outcomes, done));
+    } finally {
+      await this.changed().catch(() => {}); // the change's own outcome is what matters
+    }
+  }
+
+  /** Draws now, and again whenever the place's people change. */
+  follow(draw) {
+    this.#drawers.push(draw);
+    return this.changed();
+  }
+
+  /** One drawing at a time, so that an older answer never replaces a newer one. */
+  changed() {
+    const draw = () => Promise.all(this.#drawers.map((drawer) => drawer()));
+    return (this.#drawing = this.#drawing.then(draw, draw));
+  }
+
+  /** While a view holds work, leaving it does not end it. `text` says what the work is; null lets go. */
+  hold(text) {
+    this.held = text;
+    dispatchEvent(new Event("held"));
   }
 
   /** Steps until the view is left. A hidden tab asks for nothing. */
   async repeat(step, gapMs) {
     while (!this.signal.aborted) {
-      const eager = !document.hidden && (await step());
+      const eager = !document.hidden && (await step()) === true;
       if (!eager) await pause(gapMs);
     }
   }
@@ -55,60 +92,4 @@ export class Api {
     const limit = this.limits.file_bytes;
     if (file.size > limit) throw new Error(`over ${limit / 2 ** 20} MiB; use a smaller file`);
   }
-}
-
-const describe = (devices, error) => (devices[0] ? `${devices.join(", ")}: ${error}` : sentence(error));
-
-export const answered = (outcomes) => outcomes.filter((outcome) => outcome.reply);
-
-/** Without the refusals of devices that never had the person. */
-export function concerning({ entries }, outcomes) {
-  return outcomes.filter(
-    ({ device, reply, unsure }) => reply || unsure || entries.some((own) => own.device === device),
-  );
-}
-
-/** One list from every device's reply. */
-export function gathered(outcomes, key) {
-  return answered(outcomes).flatMap(({ device, reply }) => reply[key].map((item) => ({ ...item, device })));
-}
-
-/** A note for each different error. */
-export function troubles(outcomes) {
-  const byError = Map.groupBy(
-    outcomes.filter(({ error }) => error),
-    ({ error }) => error,
-  );
-  return [...byError].map(([error, same]) =>
-    note(
-      same[0].unsure ? "warn" : "bad",
-      describe(
-        same.map(({ device }) => device),
-        error,
-      ),
-    ),
-  );
-}
-
-/** The same, for a question that changes nothing, where silence needs fewer words. */
-export function silences(outcomes, advice = "Check that it is on, and reaches the broker.") {
-  const silent = outcomes.filter(({ unsure }) => unsure).map(({ device }) => device);
-  const refusals = troubles(outcomes.filter(({ unsure }) => !unsure));
-  return [silent.length && note("warn", `No answer from ${silent.join(", ")}. ${advice}`), refusals];
-}
-
-/** Notes on how a change went. Throws if no device took it or may yet take it. */
-export function announce(outcomes, done) {
-  if (outcomes.every(({ error, unsure }) => error && !unsure)) {
-    throw new Error(describe([outcomes.length > 1 && outcomes[0].device], outcomes[0].error));
-  }
-  const good = answered(outcomes);
-  const where = good.length > 3 ? `${good.length} devices` : good.map(({ device }) => device).join(", ");
-  return [good.length && note("good", done(good[0].reply), where && ` on ${where}`, "."), troubles(outcomes)];
-}
-
-/** Why a view that needs a daemon has none. */
-export function noDaemon(api, error) {
-  if (api.place || !error.message.includes("knownfaced")) return note("bad", sentence(error.message));
-  return note("warn", "No daemon is running on this computer. Start knownfaced to see events and health.");
 }

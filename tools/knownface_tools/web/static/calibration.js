@@ -1,45 +1,42 @@
-import { answered, troubles } from "./api.js";
-import { button, card, count, dialog, facts, failure, field, fill, h, note, sentence } from "./dom.js";
+import { button, dialog, failure } from "./controls.js";
+import { card, count, facts, field, fill, h, note, options, persons, sentence } from "./dom.js";
 import { dropZone } from "./files.js";
+import { answered, troubles } from "./outcomes.js";
 
-const RATES = [0.05, 0.01, 0.001];
 const percent = (share) => `${Number((100 * share).toPrecision(2))}%`;
-
-/** A field for each stranger: each file or subfolder, of the one folder if that is what was given. */
-function byStranger(files) {
-  const paths = files.map(({ path }) => path.split("/"));
-  const depth = paths.every((parts) => parts.length > 1 && parts[0] === paths[0][0]) ? 1 : 0;
-  const form = new FormData();
-  files.forEach(({ file }, n) => form.append(paths[n][depth], file));
-  return form;
-}
+const RATES = [0.01, 0.05, 0.001].map((rate) => [rate, percent(rate)]);
 
 function findings({ device, reply }) {
-  const found = reply.calibration;
-  const measured = reply.nearest_stranger != null;
+  const { calibration: found, narrowed, widened } = reply;
+  const effect = narrowed
+    ? `stricter for ${persons(narrowed)}`
+    : widened
+      ? `looser for ${persons(widened)}`
+      : "as it was";
+  const tried = `${reply.accepted_before} of these strangers could have been let in before, and ${reply.within_cap} still come within the limit`;
   return [
     facts({
       Device: device,
-      Cap: `${reply.cap.toFixed(3)}, at ${reply.strictness} strictness`,
-      Calibrated: found ? `on ${count(found.strangers, "stranger")}, for ${percent(found.rate)}` : "not on strangers",
-      Nearest: measured && `a stranger at ${reply.nearest_stranger.toFixed(3)}`,
-      "Let in": measured && `${reply.accepted_before} before; ${reply.within_cap} inside the cap now`,
+      Matching: sentence(effect),
+      Calibrated: found
+        ? `On ${count(found.strangers, "stranger")} in all, for ${percent(found.rate)}`
+        : "Not on strangers",
+      Strangers: reply.nearest_stranger != null && tried,
+      Limit: `No face may differ by more than ${reply.cap.toFixed(2)} from the person it is taken for`,
     }),
     found?.strangers < found?.needed &&
       note(
         "warn",
-        `That rate takes ${found.needed} strangers. These only show a rate under ${percent(found.supported_rate)}.`,
+        `That share takes ${found.needed} strangers to show. These only show that it is under ${percent(found.supported_rate)}.`,
       ),
   ];
 }
 
 export function calibration(api) {
   const result = h(".stack", { role: "status" });
-  const rate = h(
-    "select",
-    RATES.map((value) => h("option", { value, selected: value === 0.01 }, percent(value))),
-  );
+  const rate = h("select", options(RATES));
   const run = async (work) => {
+    api.hold("Calibrating.");
     fill(result, h("progress", { "aria-label": "Calibrating" }));
     try {
       const { outcomes, notes = [] } = await work();
@@ -47,28 +44,30 @@ export function calibration(api) {
         result,
         troubles(outcomes),
         answered(outcomes).map(findings),
-        notes.map((text) => h("p.quiet", sentence(text))),
+        notes.map((text) => note("warn", sentence(text))),
       );
     } catch (error) {
       fill(result, failure(error));
     }
+    api.hold(null);
   };
   const onStrangers = (files) =>
     run(() => {
-      const most = api.limits.stranger_files;
-      if (files.length > most) throw new Error(`over ${count(most, "file")}; give fewer, or use knownface calibrate`);
+      const [most, form] = [api.limits.stranger_files, new FormData()];
+      if (files.length > most) throw new Error(`over ${count(most, "file")}; give them in several lots, which add up`);
       api.checkSize({ size: files.reduce((sum, { file }) => sum + file.size, 0) });
-      return api.call("calibrate", byStranger(files), { query: { rate: rate.value } });
+      for (const { path, file } of files) form.append(path, file);
+      return api.call("calibrate", form, { query: { rate: rate.value } });
     });
   const recompute = (reset) => () => run(async () => ({ outcomes: await api.ask("Calibrate", { reset }) }));
-  const loosens = h("p", "The cap goes back to the profile's, which may let more strangers in.");
+  const loosens = h("p", "Matching goes back to its usual strictness, which may let more strangers in.");
   const forget = () => dialog("Forget the strangers?", loosens, "Forget", recompute(true), "danger");
   return card(
     "Calibrate",
-    h("p.quiet", "Footage of people who are not enrolled tightens the cap on every radius until they stay out."),
+    h("p.quiet", "Footage of people who are not enrolled makes matching stricter, until they would be kept out."),
     field("Share of strangers that may be let in", rate),
     dropZone(onStrangers, "Drop a file or a subfolder for each stranger here"),
-    h(".line", button("Recompute", recompute(false)), button("Forget the strangers", forget, "danger")),
+    h(".line", button("Show how it stands", recompute(false)), button("Forget the strangers", forget, "danger")),
     result,
   );
 }

@@ -1,95 +1,123 @@
-import { announce, answered, noDaemon, silences } from "./api.js";
-import { badge, button, card, count, dialog, facts, failure, field, fill, h, heading, list, note } from "./dom.js";
-import { refresh, row, sentence, toast, update } from "./dom.js";
+import { Api } from "./api.js";
+import { button, dialog, failure, toast } from "./controls.js";
+import { differences } from "./differences.js";
+import {
+  badge,
+  card,
+  checkbox,
+  count,
+  dotted,
+  field,
+  fill,
+  h,
+  heading,
+  list,
+  note,
+  persons,
+  row,
+  sentence,
+  update,
+} from "./dom.js";
+import { cameraWords, health } from "./health.js";
+import { answered, silences } from "./outcomes.js";
+import { refusals, standing, waitingList } from "./roster.js";
 
-const GAP_MS = 3000;
-const PAUSE_S = 3600;
+const GAP_MS = 2000;
+const ROLES = { admin: "managed from here", workstation: "only asked for proof" };
 
-function duration(seconds) {
-  if (seconds < 7200) return count(Math.floor(seconds / 60), "minute");
-  return seconds < 172800 ? count(Math.floor(seconds / 3600), "hour") : count(Math.floor(seconds / 86400), "day");
-}
-
-function health({ reply }) {
-  const tone = { ok: "good", idle: "plain", paused: "warn", starting: "warn" }[reply.camera] ?? "bad";
-  return card(
-    reply.device,
-    reply.faults.map((fault) => note("bad", sentence(fault))),
-    facts({
-      Camera: badge(reply.camera === "ok" ? "Working" : sentence(reply.camera), tone),
-      People: `${reply.people} of ${reply.capacity}`,
-      Profile: `${reply.profile}, with proof by ${reply.proof}`,
-      Door: reply.door ? "has a relay" : "none",
-      Broker: reply.broker ?? "none",
-      Running: `${duration(reply.uptime_s)}, version ${reply.version}`,
-    }),
-  );
-}
-
-function deviceRow({ device, role, online, camera, people, behind }) {
-  const detail = [
-    `paired as ${role}`,
-    people != null && count(people, "person", "people"),
-    online && `camera ${camera}`,
-  ];
-  return row(
-    h("strong", device),
-    detail.filter(Boolean).join(" · "),
-    behind ? badge(`Behind on ${count(behind, "person", "people")}`, "warn") : role === "admin" && badge("Up to date"),
-    online != null && badge(online ? "Online" : "Offline", online ? "good" : "bad"),
-  );
+function goTo(place) {
+  history.replaceState({ place }, "");
+  dispatchEvent(new Event("refresh"));
 }
 
 function pair(api) {
   const input = (name, more) => h("input", { name, autocomplete: "off", spellcheck: "false", ...more });
+  const help = ["To get one, type this on the device: ", h("code", "knownface pairing-code --role admin")];
   const fields = [
-    field("Pairing code", input("code", { required: true }), [
-      "On the device, run ",
-      h("code", "knownface pairing-code --role admin"),
-    ]),
-    field("Broker", input("broker", { required: true, placeholder: "mqtts://HOST:8883" })),
+    field("Pairing code", input("code", { required: true }), help),
+    field(
+      "Broker",
+      input("broker", { required: true, placeholder: "mqtts://HOST:8883" }),
+      "The address of the MQTT server that the device uses.",
+    ),
     field("Broker user", input("username")),
     field("Broker password", input("password", { type: "password" })),
   ];
   dialog("Pair a device", fields, "Pair", async (form) => {
-    const { device, role } = await api.call("pair", form);
-    toast(note("good", `Paired with ${device} as ${role}.`));
-    sessionStorage.place = device;
-    refresh();
+    const { device } = await api.call("pair", form);
+    toast(note("good", `Paired with ${device}.`));
+    goTo(device);
   });
 }
 
-export async function devices(api, view) {
-  const [problems, cards, fleet] = [h(".stack"), h(".columns"), h(".stack", h("p.empty", "Loading…"))];
-  const pause = (seconds, done) => async () => toast(announce(await api.ask("Pause", { seconds }), () => done));
-  const controls = h(
-    ".line",
-    { hidden: true },
-    button("Pause the camera for an hour", pause(PAUSE_S, "Paused")),
-    button("Resume", pause(0, "Resumed")),
-  );
-  fill(
-    view,
-    heading(
-      "Devices",
-      button("Pair a device", () => pair(api), "primary"),
-    ),
-    problems,
-    cards,
-    controls,
-    card("Paired devices", fleet),
-  );
-
-  const showHealth = (outcomes, problem) => {
-    update(problems, problem, silences(outcomes));
-    update(cards, answered(outcomes).map(health));
-    cards.hidden = controls.hidden = !answered(outcomes).length;
+function unpair(api, { device, online, waiting }) {
+  const risk = waiting.length
+    ? `Drop the ${count(waiting.length, "change")} that it has not taken`
+    : !online && "Go on although it cannot be told";
+  const fields = [h("p", "This computer forgets the device. Its people stay on it."), risk && checkbox("force", risk)];
+  const submit = async ({ force }) => {
+    const { revoked } = await new Api(device).call("unpair", { force: Boolean(force) });
+    const left = `Unpaired, but ${device} still trusts this computer. Revoke this computer's key there.`;
+    toast(revoked ? note("good", `Unpaired ${device}.`) : note("bad", left));
+    goTo(api.place);
   };
-  const showFleet = (rows, problem) => update(fleet, problem, list(rows.map(deviceRow), "No device is paired yet."));
-  // With the broker away, what is behind is still known.
-  const remembered = async (error) => showFleet((await api.call("start")).paired, failure(error));
-  await Promise.all([
-    api.repeat(() => api.ask("Status").then(showHealth, (error) => showHealth([], noDaemon(api, error))), GAP_MS),
-    api.repeat(() => api.call("devices").then(showFleet, remembered), GAP_MS),
-  ]);
+  dialog(`Unpair ${device}?`, fields, "Unpair", submit, "danger");
+}
+
+function deviceRow(api, one) {
+  const { device, role, status, online, trouble, people, waiting, refusals } = one;
+  const detail = dotted(
+    sentence(ROLES[role]),
+    people != null && persons(people),
+    online && one.camera && cameraWords(one),
+  );
+  const isLevel = role === "admin" && online && !waiting.length && !refusals.length;
+  return row(
+    [h("strong", device), trouble && trouble !== status && h("p.waiting", sentence(trouble)), waitingList(waiting)],
+    detail,
+    waiting.length && badge(`${count(waiting.length, "change")} waiting`, "warn"),
+    refusals.length && badge(`${refusals.length} refused`, "bad"),
+    isLevel && badge("Up to date"),
+    badge(...standing(one)),
+    button("Unpair", () => unpair(api, one), "plain", `Unpair ${device}`),
+  );
+}
+
+export async function devices(api, view) {
+  const [problems, cards, findings, fleet] = [
+    h(".stack"),
+    h(".columns"),
+    h(".stack"),
+    h(".stack", h("p.empty", "Loading…")),
+  ];
+  const comparison = differences(api);
+  const title = heading(
+    "Devices",
+    button("Pair a device", () => pair(api), "primary"),
+  );
+  fill(view, title, problems, cards, findings, card("Paired devices", fleet), comparison.element);
+
+  const showHealth = (outcomes) => {
+    update(problems, silences(outcomes));
+    update(
+      cards,
+      answered(outcomes).map((outcome) => health(api, outcome, findings)),
+    );
+  };
+  const showFleet = ({ devices }) => {
+    update(
+      fleet,
+      refusals(api, devices),
+      list(
+        devices.map((one) => deviceRow(api, one)),
+        "No device is paired yet.",
+      ),
+    );
+    comparison.offerSources(devices.filter(({ role }) => role === "admin"));
+  };
+  const failed = (error) => update(fleet, failure(error));
+  await api.follow(() =>
+    Promise.all([api.probe("Status").then(showHealth), api.call("pulse").then(showFleet, failed)]),
+  );
+  api.repeat(() => api.changed(), GAP_MS);
 }

@@ -1,90 +1,99 @@
-import { gathered, silences } from "./api.js";
-import { badge, button, card, dialog, field, fill, h, heading, list, personLink, refresh, row } from "./dom.js";
-import { sentence, when } from "./dom.js";
-import { roster } from "./people.js";
+import { button, dialog, toast } from "./controls.js";
+import { card, fill, h, heading, list, note, personLink, row, sentence, update } from "./dom.js";
+import { editGroup, groupList } from "./groups.js";
+import { cameraWords } from "./health.js";
+import { auditLog } from "./log.js";
+import { announce, answered, troubles } from "./outcomes.js";
+import { roster, waitingFor } from "./roster.js";
+import { zones } from "./rule_form.js";
+import { Access, ownRule } from "./rules.js";
 
-const LOG_PAGE = 100;
-const TONES = { opened: "good", verified: "good", denied: "bad", refused: "bad" };
+const GAP_MS = 3000;
 
-function today() {
-  const now = new Date();
-  return new Date(now - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+function open(api, device) {
+  const submit = async () => toast(announce(await api.at(device).ask("OpenDoor"), () => "Opened the door"));
+  dialog(
+    `Open the door of ${device ?? "this computer"}?`,
+    h("p", "It opens at once, for whoever is there."),
+    "Open",
+    submit,
+  );
 }
 
-/** `rule` is as a device describes it: "HOURS, until DATE". */
-function editRule(api, candidates, rule) {
-  const [hours, until] = (rule ?? "").replace("any time", "").split(", until ");
-  const options = candidates.map(({ name }, value) => h("option", { value }, name));
-  const choice = h("select", { name: "who", required: true }, h("option", { value: "" }, "Choose…"), options);
-  const fields = [
-    candidates.length > 1 ? field("Person", choice) : h("p", h("strong", candidates[0].name)),
-    field(
-      "Hours",
-      h("input", { name: "hours", value: hours, placeholder: "Any time", autocomplete: "off" }),
-      "Such as Mon-Fri 08:00-18:00, Sat 10:00-14:00, in the device's time zone.",
-    ),
-    field("Last day", h("input", { name: "until", type: "date", value: until, min: today() }), "For a guest."),
-    h("p.quiet", `This applies to ${api.label}.`),
-  ];
-  dialog("Allow at the door", fields, "Allow", async (form) => {
-    const rule = { hours: form.hours.trim(), until: form.until || null };
-    await api.change("SetDoor", candidates[form.who ?? 0], { rule }, ({ name }) => `Allowed ${name}`);
-    refresh();
-  });
-}
-
-/** A device that is off reports only names. */
-const unknown = ({ entries }) => entries.some(({ samples }) => !samples);
-const firstRule = ({ entries }) => entries.find(({ door }) => door)?.door;
-
-function describeRules(api, { entries }) {
-  const own = ({ door, samples }) => (samples ? (door ?? "not allowed") : "unknown while it is off");
-  return entries.map((entry) => (api.many ? `${entry.device}: ${own(entry)}` : sentence(own(entry)))).join(" · ");
-}
-
-function ruleButtons(api, person) {
-  const rule = firstRule(person);
-  const deny = async () => {
-    await api.change("SetDoor", person, { rule: null }, () => `Denied ${person.name}`);
-    refresh();
-  };
-  return [
-    button(rule ? "Change" : "Allow", () => editRule(api, [person], rule)),
-    (rule || unknown(person)) && button("Deny", deny, "danger"),
-  ];
-}
-
-export function doorCard(api, person) {
-  return card("Door", h(".line", h("p.grow", describeRules(api, person)), ruleButtons(api, person)));
-}
-
-async function showLog(api, element, count) {
-  const outcomes = await api.ask("ReadLog", { count });
-  const entries = gathered(outcomes, "entries").reverse();
-  if (api.many) entries.sort((a, b) => b.time.localeCompare(a.time));
-  const rows = entries.slice(0, count).map(({ time, device, what, name, detail }) => {
-    const about = [when(time), api.many && device, detail].filter(Boolean).join(" · ");
-    return row(h("bdi", name ?? "Unknown"), about, badge(sentence(what), TONES[what]));
-  });
-  const more = rows.length === count && button("Show older entries", () => showLog(api, element, count * 5));
-  fill(element, silences(outcomes, "Its log is not shown."), list(rows, "No entries."), more && h(".line", more));
+/** All that keeps a door from working, or else that it works. A device that is off has a note of its own. */
+function condition(api, { device, reply: door }, statuses) {
+  const status = statuses.find((one) => one.device === device);
+  const health = status?.reply;
+  const say = (tone, text, ...more) =>
+    note(tone, h(".line", h("p.grow", api.many ? `${device}: ${text}` : sentence(text)), more));
+  if (!(health ? health.door : door.relay)) return say("warn", "no relay is set up, so these rules open nothing.");
+  const problems = [
+    !health && troubles(status ? [status] : []),
+    health &&
+      !["ok", "idle"].includes(health.camera) &&
+      say("bad", `nobody can come in by their face. ${cameraWords(health)}.`),
+    health?.faults.map((fault) => say("bad", fault)),
+    !door.clock_is_set &&
+      say(
+        "bad",
+        "the clock is not set, so everyone with hours or dates is kept out. Connect the device to a network that gives the time.",
+      ),
+  ].flat();
+  const opener = health && door.remote_open && button("Open the door", () => open(api, device));
+  if (!problems.some(Boolean)) return say("good", "the door is working.", opener);
+  return [problems, opener && say("plain", "the door can still be asked to open.", opener)];
 }
 
 export async function door(api, view) {
-  const log = h(".stack");
-  const [{ everyone, notes }] = await Promise.all([roster(api), showLog(api, log, LOG_PAGE)]);
-  const rules = everyone
-    .filter(firstRule)
-    .map((person) => row(personLink(person), describeRules(api, person), ruleButtons(api, person)));
-  const others = everyone.filter((person) => !firstRule(person));
-  const empty = everyone.some(unknown)
-    ? "A device that is off does not show its rules."
-    : "Nobody may open the door until you allow them.";
+  const [notices, conditions, rules, groups] = [h(".stack"), h(".stack"), h(".scroll"), h(".stack")];
+  const [access, log, zone] = [new Access(api), auditLog(api), h("p.quiet")];
+  const others = () => access.roster.everyone.filter((person) => !ownRule(person));
+  const allow = button("Allow someone", () => access.edit(others()), "primary");
+  const ruleRow = (person) => {
+    const about = [personLink(person), waitingFor(api, person), h(".quiet", access.describe(person))];
+    return row(about, null, access.marks(person), access.buttons(person));
+  };
+  const isListed = (one) => ownRule(one) || access.wasDenied(one) || one.waiting.some(({ what }) => what === "allow");
+
+  await api.follow(async () => {
+    const now = (access.roster = await roster(api));
+    allow.hidden = !others().length;
+    update(notices, now.notes);
+    update(rules, list(now.everyone.filter(isListed).map(ruleRow), "Nobody may open the door until you allow them."));
+    update(groups, groupList(api, now));
+    fill(zone, zones(now));
+    log.offerPeople(now.everyone);
+  });
+  const keptOut = (doors) => JSON.stringify(doors.map(({ kept_out }) => kept_out));
+  const check = async () => {
+    const [doors, statuses] = await Promise.all([api.probe("ShowDoor"), api.probe("Status"), log.draw()]);
+    update(
+      conditions,
+      answered(doors).map((one) => condition(api, one, statuses)),
+    );
+    const [before, now] = [
+      access.roster.doors.map(({ reply }) => reply.door),
+      answered(doors).map(({ reply }) => reply),
+    ];
+    if (now.length && keptOut(before) !== keptOut(now)) await api.changed().catch(() => {}); // time has passed
+  };
+  const about = "A group limits its members to its own hours and dates. It lets nobody in by itself.";
   fill(
     view,
-    heading("Door", others.length && button("Allow someone", () => editRule(api, others), "primary")),
-    notes,
-    card("Who may come in", list(rules, empty)),
-    card("Audit log", log),
+    heading("Door", allow),
+    notices,
+    conditions,
+    card("Who may come in", rules, zone),
+    card(
+      "Groups",
+      h("p.quiet", about),
+      groups,
+      h(
+        ".line",
+        button("New group", () => editGroup(api, access.roster)),
+      ),
+    ),
+    card("Log", log.element),
   );
+  api.repeat(check, GAP_MS);
 }

@@ -1,30 +1,39 @@
-import { announce, answered } from "./api.js";
-import { button, card, count, failure, field, fill, h, heading, note, pause, refresh } from "./dom.js";
-import { Draft, dropZone } from "./files.js";
+import { Batch } from "./batch.js";
+import { button, failure, toast } from "./controls.js";
+import { card, checkbox, count, field, fill, h, heading, note, pause } from "./dom.js";
+import { Draft } from "./draft.js";
+import { enrolled } from "./enrolled.js";
+import { dropZone, subfolders } from "./files.js";
 import { atDevice, fromBrowser, stage } from "./guide.js";
-import { roster } from "./people.js";
+import { answered, refused, troubles } from "./outcomes.js";
+import { roster } from "./roster.js";
 
 const FULL_RING_MS = 400; // long enough to see it close
 
-const checkbox = (name, text) => h("label.check", h("input", { type: "checkbox", name }), text);
-
 class Enrollment {
-  constructor(api, name) {
-    this.api = api;
-    this.name = h("input", { value: name, required: true, autocomplete: "off" });
-    this.options = h(
-      "details",
-      h("summary", "Options"),
-      h(
-        ".stack.tight",
-        checkbox("replace", "Replace: drop this person's earlier samples"),
-        checkbox("force", "Force: accept a face that is like someone else's, or unlike this person's"),
-      ),
-    );
-    const help = "A name that is already enrolled gets another look, such as with glasses.";
-    this.who = card(null, field("Name", this.name, help), this.options);
+  /** `known` is whom a look is added to, if anyone. */
+  constructor(api, now, known) {
+    Object.assign(this, { api, now, known });
+    const onkeydown = ({ key }) => key === "Enter" && this.result.querySelector("button.primary")?.click();
+    this.name = h("input", {
+      value: known?.name,
+      readonly: Boolean(known),
+      required: true,
+      autocomplete: "off",
+      onkeydown,
+    });
+    this.replace = checkbox("replace", "Drop their earlier samples, instead of adding to them");
+    const help = !known && "A name that is already enrolled gets another look, such as with glasses.";
+    this.who = card(null, field("Name", this.name, help), this.replace);
     this.result = h(".stack", { tabindex: -1 });
-    this.sources = h(".columns", this.cameras(), card("From photos or clips", dropZone(this.fromFiles.bind(this))));
+    const many = h(
+      "p.quiet",
+      "For many people, drop a folder with a subfolder for each, or ",
+      h("a", { href: "#import" }, "import a sheet"),
+      ".",
+    );
+    const files = card("From photos or clips", dropZone(this.takeFiles.bind(this)), !known && many);
+    this.sources = h(".columns", this.cameras(), files);
   }
 
   cameras() {
@@ -35,14 +44,19 @@ class Enrollment {
       h(
         ".line",
         button("Use this browser's camera", () => this.fromBrowser(), "primary"),
-        !many && button(place ? `Use the camera of ${place}` : "Use the daemon's camera", () => this.atDevice()),
+        !many && button(place ? `Use the camera of ${place}` : "Use knownface's own camera", () => this.atDevice()),
       ),
     );
   }
 
-  form() {
-    const [replace, force] = [...this.options.querySelectorAll("input")].map(({ checked }) => checked);
-    return { name: this.name.value, replace, force };
+  form(more) {
+    return {
+      name: this.name.value,
+      replace: this.replace.control.checked,
+      person: this.known?.person,
+      seen: this.now.seen,
+      ...more,
+    };
   }
 
   /** Hides the choices while `work` runs, and brings them back if it fails or is cancelled. */
@@ -54,31 +68,62 @@ class Enrollment {
     try {
       await work(signal, () => cancelled.abort());
     } catch (error) {
-      this.offer(!signal.aborted && failure(error));
+      this.offer(signal.aborted ? note("plain", "Cancelled, so nothing was saved.") : failure(error));
     }
+    if (this.api.signal.aborted)
+      toast(note("plain", "You left the enrollment."), [...this.result.querySelectorAll(".note")]);
     this.result.focus();
   }
 
   offer(...content) {
+    this.api.hold(null);
     this.who.hidden = this.sources.hidden = false;
     fill(this.result, content);
   }
 
+  /** Shows the ring. Gives what takes the guide's progress. */
   present(middle, cancel) {
     const { element, show } = stage(middle, cancel);
+    this.api.hold(null);
     fill(this.result, element).focus();
-    return show;
+    return (progress) => show((this.progress = progress));
+  }
+
+  /** Files wait for a name, and a folder of people for a look at its plan. */
+  takeFiles(files) {
+    const one = (label, style) => button(label, () => this.fromFiles(files), style);
+    if (!this.known && subfolders(files) > 1) return this.asPeople(files, one("They are all the person named above"));
+    if (this.name.value.trim()) return this.fromFiles(files);
+    const text = h("p", `${count(files.length, "file is", "files are")} ready. Type the person's name above.`);
+    const each = button("Each file bears a person's name", () => this.asPeople(files));
+    this.offer(
+      card(
+        null,
+        text,
+        h(
+          ".line",
+          one("Enroll", "primary"),
+          each,
+          button("Cancel", () => this.offer()),
+        ),
+      ),
+    );
+    this.api.hold("Photos are waiting for a name.");
+    this.name.focus();
+  }
+
+  asPeople(files, other) {
+    const hideChoices = (hidden) => (this.who.hidden = this.sources.hidden = hidden);
+    return new Batch(this.api, this.result, files, hideChoices).preview({}, other);
   }
 
   fromFiles(files) {
-    return this.attempt(async () => {
-      const draft = await Draft.start(this.api, this.name.value);
-      await draft.addFiles(files, this.result);
-      await this.save(draft);
-    });
+    [this.files, this.progress] = [files, null];
+    return this.attempt(async () => this.save(await Draft.read(this.api, files, this.result, this.name.value)));
   }
 
   fromBrowser() {
+    this.files = null;
     return this.attempt(async (signal, cancel) => {
       const video = h("video.view", { "aria-label": "Your camera" });
       const show = this.present(video, cancel);
@@ -90,45 +135,65 @@ class Enrollment {
     });
   }
 
-  atDevice() {
+  atDevice(more) {
     return this.attempt(async (signal, cancel) => {
-      const middle = h(".view", "No picture leaves the device");
-      // A paired device cannot be called back once it has begun.
-      const show = this.present(middle, !this.api.place && cancel);
-      this.finish(await atDevice(this.api, this.form(), show, signal));
+      const show = this.present(h(".view", "No picture leaves the device"), cancel);
+      const outcomes = await atDevice(this.api, this.form(more), show, signal);
+      const browser = () => button("Use this browser's camera instead", () => this.fromBrowser());
+      if (answered(outcomes).length) await this.finish(outcomes);
+      else if (outcomes[0].code === "cancelled") this.offer(note("plain", "Cancelled, so nothing was saved."));
+      else this.offer(troubles(outcomes, { ...this.remedies((again) => this.atDevice(again)), no_daemon: browser }));
     });
   }
 
-  /** A refusal keeps the draft, so that nobody poses again for the sake of another name or option. */
-  async save(draft) {
-    fill(this.result, h("p.empty", "Saving…"));
-    try {
-      this.finish(await draft.call("enroll", this.form()), await draft.skipped());
-      draft.discard();
-    } catch (error) {
-      const curable = /--force|name/.test(error.message);
-      const again = button("Try these pictures again", () => this.attempt(() => this.save(draft)));
-      this.options.open ||= curable;
-      this.offer(card(null, failure(error), await draft.skipped(), curable && h(".line", again)));
-    }
+  /** The buttons for each refusal. `retry` takes what is to be different. */
+  remedies(retry) {
+    const asLook = (other) =>
+      other && button(`Add it as a look of ${other.name}`, () => retry({ name: other.name, person: other.person }));
+    const afresh = async () => retry({ person: null, seen: (await roster(this.api)).seen });
+    return {
+      duplicate: ({ about }) => [
+        asLook(this.now.everyone.find(({ person }) => person === about)),
+        button("It is a twin: enroll anyway", () => retry({ force: true })),
+      ],
+      unlike: () => button("It is the same person: add anyway", () => retry({ force: true })),
+      conflict: () => button("Enroll them afresh", afresh),
+      many_people: () =>
+        this.files?.length > 1 && button("Each file bears a person's name", () => this.asPeople(this.files)),
+    };
   }
 
-  finish(outcomes, skipped) {
-    const notes = announce(outcomes, ({ name, samples }) => `Enrolled ${name} with ${count(samples, "sample")}`);
+  /** A refusal keeps the draft, so that nobody poses again for the sake of another name. */
+  async save(draft, more) {
+    fill(this.result, h("p.empty", "Saving…"));
+    const failed = ({ message, code }) => [{ error: message, code }];
+    const outcomes = await draft.call("enroll", this.form(more)).catch(failed);
+    const retry = (again) => this.attempt(() => this.save(draft, again));
+    const rest = [troubles(outcomes, this.remedies(retry)), await draft.remarks()];
+    if (refused(outcomes).length < outcomes.length) return this.finish(outcomes, rest);
+    const rename = !this.known && "device" in outcomes[0] && button("Try again with the name above", () => retry());
+    this.offer(card(null, rest, h(".line", rename)));
+    if (rename) this.api.hold("An enrollment was refused, and waits for your choice.");
+  }
+
+  async finish(outcomes, rest) {
     const reply = answered(outcomes)[0]?.reply;
     const another = () => {
-      history.replaceState(null, "", "#enroll");
-      refresh();
+      history.replaceState({ place: this.api.place }, "", "#enroll");
+      dispatchEvent(new Event("refresh"));
     };
-    const see = reply && h("a.button.primary", { href: `#person/${reply.person}` }, "See their quality");
-    const remarks = reply?.notes?.map((text) => h("p.quiet", text));
-    fill(this.result, card(null, notes, skipped, remarks, h(".line", see, button("Enroll someone else", another))));
+    const see = reply && h("a.button.primary", { href: `#person/${reply.person}` }, "Open their page");
+    const notes = await enrolled(this.api, outcomes, this.progress?.advice);
+    fill(this.result, card(null, notes, rest, h(".line", see, button("Enroll someone else", another))));
+    this.api.hold(null);
   }
 }
 
 export async function enroll(api, view, id) {
-  const known = id && (await roster(api)).everyone.find(({ person }) => person === id);
-  const { who, result, sources } = new Enrollment(api, known?.name);
+  const now = await roster(api);
+  const known = now.everyone.find(({ person }) => person === id);
+  if (id && !known) return fill(view, note("warn", `That person is not enrolled on ${api.label}.`));
+  const { who, result, sources } = new Enrollment(api, now, known);
   const everywhere = api.many && note("plain", `The person will be enrolled on ${api.label}.`);
   fill(view, heading(known ? "Add a look" : "Enroll someone"), everywhere, who, result, sources);
 }

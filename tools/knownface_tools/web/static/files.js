@@ -1,58 +1,15 @@
-// Files on their way to the server, which turns them into templates.
-import { busy, button, count, fill, h, list, row, sentence } from "./dom.js";
+// Files as they are dropped or chosen: `{ file, path }`, with the folders that they lay in.
+import { busy, button } from "./controls.js";
+import { h } from "./dom.js";
 
-const AT_ONCE = 3;
 const CLUTTER = /(^|\/)(\.|thumbs\.db$|desktop\.ini$|__macosx\/)/i;
 
-/** The server's templates of one face, until they are used. They are dropped when the view is left. */
-export class Draft {
-  static async start(api, name) {
-    const draft = Object.assign(new Draft(), { api, unsent: [], id: (await api.call("drafts", { name })).draft });
-    api.signal.addEventListener("abort", () => draft.discard());
-    return draft;
-  }
-
-  call(action, body, options) {
-    return this.api.call(`drafts/${this.id}/${action}`, body, options);
-  }
-
-  discard() {
-    this.call("discard").catch(() => {}); // a server that has stopped holds nothing
-  }
-
-  async addFiles(files, status, label = "Reading") {
-    const waiting = [...files];
-    const bar = h("progress", { max: files.length, value: 0, "aria-label": label });
-    fill(status, h(".stack.tight", h("p", `${label} ${count(files.length, "file")}…`), bar));
-    const work = async () => {
-      for (let next; (next = waiting.shift()); bar.value++) await this.addFile(next.file);
-    };
-    try {
-      await Promise.all(Array.from({ length: AT_ONCE }, work));
-    } finally {
-      waiting.length = 0;
-      fill(status);
-    }
-  }
-
-  async addFile(file) {
-    try {
-      this.api.checkSize(file);
-      await file.slice(0, 1).arrayBuffer();
-    } catch (error) {
-      return this.unsent.push({ file: file.name, reason: error.message, count: 1 });
-    }
-    await this.call("file", file, { query: { name: file.name }, signal: this.api.signal });
-  }
-
-  async skipped() {
-    const skipped = [...this.unsent, ...(await this.call("skipped"))];
-    const rows = skipped.map((one) =>
-      row(one.file, sentence(one.reason) + (one.count > 1 ? ` (${count(one.count, "frame")})` : "")),
-    );
-    const open = rows.length <= 8 && skipped.some(({ file }) => file !== "the camera");
-    return rows.length && h("details", { open }, h("summary", `What was skipped (${rows.length})`), list(rows));
-  }
+/** How many folders lie side by side, in the deepest one that holds everything. */
+export function subfolders(files) {
+  const paths = files.map(({ path }) => path.split("/").slice(0, -1));
+  let depth = 0;
+  while (paths.every((parts) => parts.length > depth && parts[depth] === paths[0][depth])) depth++;
+  return new Set(paths.map((parts) => parts[depth]).filter(Boolean)).size;
 }
 
 async function filesUnder(entry) {
@@ -74,7 +31,7 @@ async function dropped({ items }) {
   return (await Promise.all(found)).flat();
 }
 
-/** Calls `take` with `[{ file, path }]`, from a drop or from a chooser. */
+/** Calls `take` with the files from a drop or from a chooser. */
 export function dropZone(take, text = "Drop photos, clips or a folder here") {
   const accept = (found) =>
     busy(zone, async () => {

@@ -1,5 +1,6 @@
 // Guided enrollment: the ring, and the two cameras that can fill it.
-import { button, h, pause } from "./dom.js";
+import { button } from "./controls.js";
+import { h, pause } from "./dom.js";
 
 const FRAME_GAP_MS = 100;
 // The preview is a mirror, so the person's left is the screen's left.
@@ -14,7 +15,7 @@ const CAMERA_FAULTS = {
   NotAllowedError: "the browser may not use the camera; allow it in the address bar",
   NotFoundError: "this computer has no camera; use photos, or a device's camera",
 };
-const CAMERA_BUSY = "the camera would not start; close what else is using it, or use the daemon's camera";
+const CAMERA_BUSY = "the camera would not start; close what else is using it, or use the device's camera";
 
 function drawn(tag, attributes) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -37,7 +38,7 @@ export function stage(middle, cancel) {
   };
   return {
     show,
-    element: h("section.card.stack.stage", h(".ring", middle, svg), hint, cancel && button("Cancel", cancel)),
+    element: h("section.card.stack.stage", h(".ring", middle, svg), hint, button("Cancel", cancel)),
   };
 }
 
@@ -66,17 +67,24 @@ export async function fromBrowser(draft, video, show, signal) {
   }
 }
 
-/** The daemon does the work, and reports a line for each step. Gives the outcomes. */
+/** The daemon does the work, and reports a line for each step. Gives the outcomes, also of a cancellation. */
 export async function atDevice(api, form, show, signal) {
-  const response = await api.send("enroll-at-camera", form, { signal });
+  const response = await api.send("enroll-at-camera", form);
+  const cancel = () => api.call(`enroll-at-camera/${response.headers.get("Ticket")}/cancel`).catch(() => {});
+  if (signal.aborted) cancel();
+  signal.addEventListener("abort", cancel);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = "", part; !(part = await reader.read()).done;) {
-    const lines = (rest + part.value).split("\n");
-    rest = lines.pop();
-    for (const { progress, outcomes } of lines.map((line) => JSON.parse(line))) {
-      if (outcomes) return outcomes;
-      if (progress) show(progress);
+  try {
+    for (let rest = "", part; !(part = await reader.read()).done;) {
+      const lines = (rest + part.value).split("\n");
+      rest = lines.pop();
+      for (const { progress, outcomes } of lines.map((line) => JSON.parse(line))) {
+        if (outcomes) return outcomes;
+        if (progress) show(progress);
+      }
     }
+  } finally {
+    signal.removeEventListener("abort", cancel);
   }
   throw new Error("the enrollment was cut short; see People for whether it was saved");
 }

@@ -1,39 +1,38 @@
-import { answered, noDaemon, silences } from "./api.js";
-import { badge, card, count, fill, h, heading, personLink, row, update } from "./dom.js";
+import { badge, card, clock, count, dotted, fill, h, heading, personLink, row, update } from "./dom.js";
+import { cameraWords } from "./health.js";
+import { REASONS } from "./log.js";
+import { answered, silences } from "./outcomes.js";
 
 const KEPT = 200;
 const GAP_MS = 1000;
 const LOOKS = {
-  arrived: ["Arrived", "good"],
-  verified: ["Verified", "good"],
+  arrived: ["Recognised", "good"],
+  verified: ["Proved", "good"],
+  opened: ["Door opened", "good"],
+  denied: ["Kept out", "bad"],
   stranger: ["Stranger", "warn"],
   prompt: ["Prompt"],
   left: ["Left"],
 };
 
-function reason({ person, distance, radius, sample, proof }) {
-  return [
-    `distance ${distance.toFixed(2)}, within radius ${radius.toFixed(2)} of sample `,
-    h("a", { href: `#person/${person}/${sample}` }, h("code", sample)),
-    proof && `, proved by a ${proof}`,
-  ];
+function explain({ type, person, distance, radius, sample, reason, text }) {
+  if (reason) return REASONS[reason];
+  if (type === "stranger") return "Fits nobody who is enrolled";
+  if (!sample) return text && `Told: “${text}”`;
+  const link = h("a", { href: `#person/${person}/${sample}` }, "their nearest sample");
+  return [`Differs by ${distance.toFixed(2)}, where ${radius.toFixed(2)} is allowed; see `, link];
 }
 
 function eventRow(api, event) {
-  const origin = [new Date(event.time * 1000).toLocaleTimeString(), api.many && event.device].filter(Boolean);
-  const detail = event.sample ? reason(event) : event.type === "stranger" ? "fits nobody who is enrolled" : event.text;
-  const closeness = { value: event.distance, max: event.radius, "aria-label": "Distance, as a share of the radius" };
-  return row(
-    event.name ? personLink(event) : `Track ${event.track}`,
-    [origin.join(" · "), detail && [" · ", detail]],
-    event.sample && h("meter", closeness),
-    badge(...LOOKS[event.type]),
-  );
+  const nameless =
+    event.type === "opened" ? "The door" : [event.type, event.reason].includes("stranger") ? "A stranger" : "Someone";
+  const detail = dotted(clock(event.time * 1000), api.many && event.device, explain(event));
+  return row(event.name ? personLink(event) : nameless, detail, badge(...LOOKS[event.type]));
 }
 
 function inView(api, { device, reply: { state } }) {
   const faces = [...state.present, state.strangers && count(state.strangers, "stranger")].filter(Boolean);
-  const text = state.camera === "ok" ? faces.join(", ") || "Nobody" : `The camera is ${state.camera}`;
+  const text = state.camera === "ok" ? faces.join(", ") || "Nobody" : cameraWords(state);
   return h("p", api.many && h("span.quiet", `${device}: `), text);
 }
 
@@ -49,7 +48,7 @@ export async function live(api, view) {
   };
   const step = async () => {
     // One request goes to every device, so only a lone device can be asked to wait for its next event.
-    const outcomes = await api.ask("Events", api.many ? {} : [...cursors.values()][0]);
+    const outcomes = await api.probe("Events", api.many ? {} : [...cursors.values()][0]);
     const good = answered(outcomes);
     const events = good.flatMap(({ reply }) => reply.events).filter(isNew);
     for (const { reply } of good) cursors.set(reply.state.device, { boot: reply.boot, after: reply.after });
@@ -64,11 +63,7 @@ export async function live(api, view) {
     none.hidden = rows.children.length > 0;
     update(problems, silences(outcomes));
     update(now, good.length ? good.map((one) => inView(api, one)) : h("p.quiet", "Unknown"));
-    return good.length && !api.many;
+    return good.length > 0 && !api.many;
   };
-  const fail = (error) => {
-    update(problems, noDaemon(api, error));
-    update(now, h("p.quiet", "Unknown"));
-  };
-  await api.repeat(() => step().catch(fail), GAP_MS);
+  api.repeat(step, GAP_MS);
 }

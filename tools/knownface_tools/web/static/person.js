@@ -1,23 +1,16 @@
-import { announce, answered, concerning, troubles } from "./api.js";
-import { button, card, count, dialog, download, facts, field, fill, h, heading, list, note } from "./dom.js";
-import { failure, refresh, row, sentence, when } from "./dom.js";
-import { doorCard } from "./door.js";
-import { Draft, dropZone } from "./files.js";
-import { quality, roster } from "./people.js";
-
-const RADIUS_SET_BY = {
-  tree: "how their samples vary",
-  cap: "the limit that keeps strangers out",
-  "look-alike": "a look-alike",
-  correction: "a correction",
-};
+import { button, dialog } from "./controls.js";
+import { card, download, field, fill, h, heading, note, update } from "./dom.js";
+import { photosCard } from "./looks.js";
+import { answered, concerning, refused, troubles } from "./outcomes.js";
+import { record } from "./record.js";
+import { roster, waitingFor } from "./roster.js";
+import { Access, clearWait, regroup } from "./rules.js";
 
 function rename(api, person) {
   const input = h("input", { name: "name", value: person.name, required: true, autocomplete: "off" });
-  dialog("Rename", field("New name", input), "Rename", async (form) => {
-    await api.change("Rename", person, { name: form.name }, (reply) => `Renamed to ${reply.name}`);
-    refresh();
-  });
+  dialog("Rename", field("New name", input), "Rename", ({ name }) =>
+    api.change("Rename", person, { name }, (reply) => `Renamed to ${reply.name}`),
+  );
   input.select();
 }
 
@@ -37,83 +30,52 @@ async function exportPerson(api, { person }) {
   download(`knownface-${person}.json`, new Blob([JSON.stringify(api.many ? records : records[0])]));
 }
 
-function sampleRow(api, person, sample, matched) {
-  const submit = async () => {
-    await api.change("RemoveSample", person, { sample: sample.id }, () => "Deleted the sample");
-    refresh();
-  };
-  const confirm = () => dialog("Delete this sample?", h("p", sample.origin), "Delete", submit, "danger");
-  const detail = [
-    h("code", sample.id),
-    ` · ${when(sample.added_at)}`,
-    sample.id === matched && " · nearest to that match",
-  ];
-  const item = row(sample.origin, detail, button("Delete", confirm, "plain", `Delete sample ${sample.id}`));
-  item.ariaCurrent = sample.id === matched ? "true" : null;
-  return item;
-}
-
-function record(api, person, { device, reply }, matched) {
-  const samples = reply.sample_list.toSorted((a, b) => (b.id === matched) - (a.id === matched));
+function doorCard(api, access, who) {
+  const hasRelay = access.roster.doors.some(({ reply }) => reply.door.relay);
   return card(
-    device ? `Enrollment on ${device}` : "Enrollment",
-    reply.warnings.map((warning) => note("warn", sentence(warning))),
-    facts({
-      Quality: quality(reply),
-      Enrolled: `${when(reply.enrolled_at)}, by ${reply.enrolled_by}`,
-      Radius: `${reply.radius.toFixed(2)}, set by ${RADIUS_SET_BY[reply.decided_by]}`,
-      Nearest: reply.nearest && [h("bdi", reply.nearest), `, at ${reply.gap.toFixed(2)}`],
-      Corrections: reply.refuted_faces && `${count(reply.refuted_faces, "view")} of someone else`,
-    }),
+    "Door",
+    h(".line", h(".grow", access.describe(who)), h(".ends", access.marks(who), access.buttons(who))),
     h(
-      "details",
-      { open: Boolean(matched) },
-      h("summary", count(samples.length, "sample")),
-      list(samples.map((sample) => sampleRow(api, person, sample, matched))),
+      ".line",
+      button("Move to a group", () => regroup(api, access.roster, who)),
+      hasRelay && button("End a wait after failed tries", () => clearWait(api, who)),
     ),
   );
 }
 
-function correction(api, who) {
-  const { person, name } = who;
-  const result = h(".stack", { role: "status" });
-  const take = async (files) => {
-    const draft = await Draft.start(api);
-    await draft.addFiles(files, result);
-    const verdict = await draft
-      .call("refute", { who: person })
-      .then((outcomes) => announce(concerning(who, outcomes), () => `That face no longer matches ${name}`))
-      .catch(failure);
-    fill(result, verdict, await draft.skipped());
-    draft.discard();
-  };
-  const help = "If someone else was taken for them, give photos or a clip of that other person.";
-  return card(["This is not ", h("bdi", name)], h("p.quiet", help), dropZone(take), result);
+function heldLogin(api, who, seen) {
+  const allow = () => api.change("AllowLogin", who, { seen }, () => `${who.name} may log in again`);
+  const text = "This face came from a backup or another device, so it logs nobody in.";
+  return note("plain", h(".line", h("p.grow", text), button("Let it log in", allow)));
 }
 
 export async function person(api, view, id, matched) {
-  const [{ everyone, notes }, outcomes] = await Promise.all([
-    roster(api),
-    api.ask("Show", { who: id }).catch((error) => [{ device: null, error: error.message }]),
-  ]);
-  const who = everyone.find(({ person }) => person === id);
-  if (!who) return fill(view, notes, note("warn", `That person is not enrolled on ${api.label}.`));
-  const theirs = concerning(who, outcomes);
-  const records = answered(theirs);
-  fill(
-    view,
-    heading(h("bdi", who.name)),
-    h(
-      ".line",
-      h("a.button.primary", { href: `#enroll/${id}` }, "Add a look"),
-      button("Rename", () => rename(api, who)),
-      records.length && button("Export", () => exportPerson(api, who)),
-      button("Remove", () => remove(api, who), "danger"),
-    ),
-    notes,
-    troubles(theirs.filter(({ unsure }) => !unsure)),
-    records.map((outcome) => record(api, who, outcome, matched)),
-    doorCard(api, who),
-    correction(api, who),
-  );
+  const [top, access] = [h(".stack"), new Access(api)];
+  let who;
+  const photos = photosCard(api, () => ({ ...who, seen: access.roster.seen }));
+  await api.follow(async () => {
+    const [now, outcomes] = await Promise.all([roster(api), api.probe("Show", { who: id })]);
+    const found = now.everyone.find(({ person }) => person === id);
+    [access.roster, who, photos.hidden] = [now, found ?? who, !found && !api.held];
+    if (!found) return update(top, now.notes, note("warn", `That person is not enrolled on ${api.label}.`));
+    const theirs = who.entries.length ? concerning(who, outcomes) : [];
+    update(
+      top,
+      heading(h("bdi", who.name)),
+      h(
+        ".line",
+        h("a.button.primary", { href: `#enroll/${id}` }, "Add a look"),
+        button("Rename", () => rename(api, who)),
+        answered(theirs).length && button("Export", () => exportPerson(api, who)),
+        button("Remove", () => remove(api, who), "danger"),
+      ),
+      who.waiting.length && note("warn", waitingFor(api, who)),
+      now.notes,
+      troubles(refused(theirs)),
+      who.entries.some(({ login_held }) => login_held) && heldLogin(api, who, now.seen),
+      answered(theirs).map((outcome) => record(api, who, outcome, matched)),
+      doorCard(api, access, who),
+    );
+  });
+  fill(view, top, photos);
 }

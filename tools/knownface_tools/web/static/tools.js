@@ -1,71 +1,39 @@
-import { announce, gathered, silences, troubles } from "./api.js";
+import { backups } from "./backups.js";
 import { calibration } from "./calibration.js";
-import { badge, button, card, count, dialog, download, field, fill, h, heading, list, note } from "./dom.js";
-import { refresh, row, toast, when } from "./dom.js";
+import { button, dialog, toast } from "./controls.js";
+import { badge, card, dotted, field, fill, h, heading, list, row, update, when } from "./dom.js";
+import { announce, answered, gathered, silences } from "./outcomes.js";
 
-const secret = (name, more) => h("input", { name, type: "password", required: true, autocomplete: "off", ...more });
+const ROLES = { admin: "May manage everything", workstation: "May only ask for proof" };
 
-function backUp(api) {
-  const fields = [
-    field("Passphrase", secret("passphrase"), "Without it, the backup cannot be opened."),
-    field("Passphrase again", secret("again")),
-  ];
-  dialog("Back up", fields, "Download", async ({ passphrase, again }) => {
-    if (passphrase !== again) throw new Error("the two passphrases differ; type them again");
-    download(`${api.place || "knownface"}.backup`, await (await api.send("backup", { passphrase })).blob());
-  });
-}
-
-function restore(api, result) {
-  const fields = [
-    field("Backup file", h("input", { name: "file", type: "file", required: true })),
-    field("Passphrase", secret("passphrase")),
-  ];
-  dialog(`Restore to ${api.label}`, fields, "Restore", async ({ file, passphrase }) => {
-    api.checkSize(file);
-    const people = await api.call("restore", file, { headers: { Passphrase: encodeURIComponent(passphrase) } });
-    const missed = people.filter(({ outcomes }) => outcomes.some(({ error }) => error));
-    fill(
-      result,
-      note(
-        missed.length ? "warn" : "good",
-        `Restored ${people.length - missed.length} of ${count(people.length, "person", "people")}.`,
-      ),
-      missed.length && list(missed.map(({ name, outcomes }) => row([h("bdi", name), troubles(outcomes)]))),
-    );
-  });
-}
-
-function backups(api) {
-  const result = h(".stack", { role: "status" });
-  return card(
-    "Backup",
-    h("p.quiet", "An encrypted file of one gallery. Restoring adds its people, and nobody who was removed comes back."),
-    h(
-      ".line",
-      !api.many && button("Back up", () => backUp(api)),
-      button("Restore", () => restore(api, result)),
-    ),
-    result,
-  );
-}
-
-function keyRow(api, { key, role, label, paired_at, device }) {
-  const submit = async () => {
-    const outcomes = await api.ask("RevokeKey", { key });
-    toast(announce(outcomes, () => "Revoked the key"));
-    refresh();
+function keyRow(api, { key, role, label, paired_at, device, this_computer }) {
+  const ask = (type, done) => async (form) => {
+    toast(announce(await api.at(device).ask(type, { key, ...form }), () => done));
+    await api.changed();
   };
-  const text = `It loses its access to ${api.label} at once. If it is this computer's key, you will have to pair again.`;
-  const revoke = () => dialog(`Revoke the key of ${label}?`, h("p", text), "Revoke", submit, "danger");
-  const detail = [h("code", key), ` · paired ${when(paired_at)}`, api.many && ` with ${device}`];
-  return row(h("bdi", label), detail, badge(role), button("Revoke", revoke, "danger", `Revoke key ${key}`));
+  const name = label || "An unnamed computer";
+  const loser = this_computer ? "This is the computer that you are using. It" : "That computer";
+  const text = `${loser} loses its access to ${device ?? "this computer"} at once, and would have to pair again.`;
+  const revoke = () =>
+    dialog(`Revoke the key of ${name}?`, h("p", text), "Revoke", ask("RevokeKey", "Revoked the key"), "danger");
+  const input = () => h("input", { name: "label", value: label, required: true, autocomplete: "off" });
+  const rename = () => dialog("Whose key is it?", field("Name", input()), "Save", ask("LabelKey", "Named the key"));
+  return row(
+    h("bdi", name),
+    dotted(ROLES[role], `paired ${when(paired_at)}`, api.many && `with ${device}`, `the log calls it key ${key}`),
+    this_computer && badge("This computer", "good"),
+    button("Rename", rename, "plain", `Rename the key of ${name}`),
+    button("Revoke", revoke, "danger", `Revoke the key of ${name}`),
+  );
 }
 
 export async function tools(api, view) {
   const keys = h(".stack", h("p.empty", "Loading…"));
-  fill(view, heading("Tools"), calibration(api), backups(api), card("Paired keys", keys));
-  const outcomes = await api.ask("ListKeys");
-  const rows = gathered(outcomes, "keys").map((key) => keyRow(api, key));
-  fill(keys, silences(outcomes), list(rows, outcomes.some(({ reply }) => reply) ? "No keys are paired." : "Unknown."));
+  const about = h("p.quiet", `The computers that ${api.label} trusts.`);
+  fill(view, heading("Tools"), calibration(api), backups(api), card("Paired keys", about, keys));
+  await api.follow(async () => {
+    const outcomes = await api.probe("ListKeys");
+    const rows = gathered(outcomes, "keys").map((key) => keyRow(api, key));
+    update(keys, silences(outcomes), list(rows, answered(outcomes).length && "No keys are paired."));
+  });
 }

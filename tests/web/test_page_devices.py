@@ -1,0 +1,166 @@
+import re
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect
+
+from harness.commands import until
+from harness.mosquitto import Mosquitto
+from harness.pages import NAMES, alter, device_on, make_up, pair, people_of, running, visitor
+from knownface.commands.access import Allow, SetDoor
+from knownface.door.rules import RuleChange
+from knownface_tools.demo import faces
+
+ONEIL, ZOE, LI = NAMES
+
+
+@pytest.fixture
+def porch(mosquitto, tmp_path):
+    device = device_on(mosquitto, tmp_path)
+    make_up(device, [ZOE, LI])
+    return device
+
+
+def picked(user):
+    return expect(user.get_by_label("Device", exact=True).locator("option:checked"))
+
+
+def test_pairing_over_tls_then_enrolling_at_the_device_with_one_try_cancelled(open_page, cli, tmp_path):
+    with Mosquitto(tmp_path / "broker", users=("porch", "laptop")) as broker:
+        device = device_on(broker, tmp_path, user="porch")
+        with running(device) as stage:
+            user = open_page(cli)
+            user.go("Devices")
+            user.press("Pair a device")
+            user.field("Pairing code").fill(device("pairing-code", "--role", "admin").strip())
+            user.field("Broker").fill(broker.url())
+            user.field("Broker user").fill("laptop")
+            user.field("Broker password").fill("wrong")
+            user.press("Pair")
+            user.sees("check the broker, its address and the login")
+            user.field("Broker password").fill("laptop-pw")
+            user.press("Pair")
+            user.sees("Working", "Up to date")
+            user.start_enrolling(LI)
+            user.press("Use the camera of porch")
+            user.sees("Face the camera")
+            user.press("Cancel")
+            user.sees("Cancelled, so nothing was saved")
+            stage.actor, stage.speed = visitor(7), 3
+            user.press("Use the camera of porch")
+            user.sees(re.compile(f"Enrolled {LI} with .* on porch"))
+            stage.actor, stage.speed = None, 1
+            user.go("Tools")
+            expect(user.get_by_role("listitem")).to_contain_text("This computer")
+            user.go("Devices")
+            user.press("Unpair porch", "Unpair")
+            user.sees("Unpaired porch", "No device is paired yet")
+    assert list(people_of(device)) == [LI]
+
+
+def test_changes_for_a_device_that_is_off_are_shown_as_waiting_until_it_answers(open_page, cli, porch, mosquitto):
+    with running(porch):
+        pair(cli, porch, mosquitto)
+        user = open_page(cli, "porch")
+        user.sees("2 people")
+    picked(user).to_have_text("porch (offline)")
+    user.go(ZOE)
+    user.press("Remove", "Remove")
+    user.sees("not done yet; the change waits on the broker", "2 people", "Removal waiting; still known there")
+    user.go(ZOE)
+    user.sees("Removal waiting; still known there")
+    user.start_enrolling(ONEIL)
+    user.choose(faces.orl_photo(7, 1))
+    user.sees("Enroll someone else")
+    user.sees_no("Enrolled")
+    user.go("People")
+    user.sees("Enrollment waiting", "Not enrolled yet", "2 people")
+    user.go(LI)
+    user.press(f"Allow {LI}", "Allow")
+    user.sees("Door rule waiting", "Not allowed")
+    alter(porch, SetDoor(LI, None))
+    user.go("Door")
+    picked(user).to_have_text("porch (offline, changes waiting)")
+    with running(porch):
+        user.sees(f"{LI} (door rule): not applied, as access was taken away")
+        picked(user).to_have_text("porch (refused a change)")
+        user.go("Devices")
+        user.sees("1 refused")
+        user.sees_no("Up to date")
+        user.press("Dismiss")
+        user.sees("Up to date")
+        picked(user).to_have_text("porch")
+    assert {name: person.door for name, person in people_of(porch).items()} == {LI: None, ONEIL: None}
+
+
+def test_a_broker_that_is_down_or_remembers_a_dead_device_misleads_nobody(open_page, cli, porch, mosquitto, clips):
+    config = mosquitto.folder / "mosquitto.conf"
+    saving = f"persistence true\npersistence_location {mosquitto.folder}/\nautosave_interval 1\n"
+    config.write_text(config.read_text() + saving)
+    mosquitto.stop()
+    mosquitto.start()
+    with porch.daemon("--source", clips.empty, "--loop") as daemon:
+        pair(cli, porch, mosquitto)
+        user = open_page(cli, "porch")
+        user.go("Devices")
+        user.sees("Online", "The camera is working")
+        until(lambda: b'"online":true' in b"".join(path.read_bytes() for path in mosquitto.folder.glob("*.db")))
+        mosquitto.stop()
+        daemon.kill()
+    user.sees("No broker")
+    user.go("People", ZOE)
+    user.press("Remove", "Remove")
+    user.sees("the change is only on this computer", "Removal waiting, only on this computer; still known there")
+    mosquitto.start()
+    user.sees("Removal waiting; still known there")
+    user.go("Devices")
+    user.sees("Offline")
+    user.sees_no(re.compile("Online|working"))
+
+
+def test_devices_that_differ_are_brought_into_line(open_page, cli, porch, mosquitto, tmp_path):
+    garage = device_on(mosquitto, tmp_path, "garage")
+    alter(porch, Allow(ZOE, RuleChange()))
+    with ExitStack() as daemons:
+        for device in (porch, garage):
+            daemons.enter_context(running(device))
+            pair(cli, device, mosquitto)
+        user = open_page(cli, "all")
+        user.sees("on porch")
+        user.go("Devices")
+        user.press("Compare")
+        user.sees(f"{ZOE} on garage", "Remedy: copy their face")
+        assert not people_of(garage)
+        user.press("Bring them into line", "Make them")
+        user.sees("Made 3 of 3 changes")
+        user.go("Door")
+        user.press(f"Deny {ZOE}")
+        user.sees(f"Denied {ZOE} on garage, porch")
+        user.button(f"Undo denying {ZOE}").press("Enter")
+        user.sees("has their rule back on garage, porch")
+    assert {name: bool(person.door) for name, person in people_of(garage).items()} == {ZOE: True, LI: False}
+
+
+def test_a_camera_is_aimed_checked_and_paused_from_afar(open_page, cli, porch, mosquitto):
+    with running(porch, 7) as stage:
+        pair(cli, porch, mosquitto)
+        user = open_page(cli, "porch")
+        user.go("Devices")
+        user.press("Aim the camera")
+        user.sees("near enough")
+        stage.actor = None
+        user.field("Show the picture").click()
+        user.sees("Pictures stay on the device")
+        view = user.locator("canvas")
+        view.drag_to(view, source_position={"x": 2, "y": 2}, target_position={"x": 100, "y": 100})
+        user.sees(re.compile(r"From [01]% to \d\d% across"))
+        user.field("Rotation").select_option("180")
+        until(lambda: user.title() and porch.open().settings.camera.rotation == 180)
+        assert len(porch.open().settings.camera.masks) == 1
+        user.go("Devices")
+        user.press("Run checks")
+        user.sees("Checks on porch")
+        user.press("Pause for an hour")
+        expect(user.locator("dd").first).to_have_text(re.compile(r"Paused until .*\d:\d\d.*(UTC|GMT|[A-Z]{2}T)"))
+        user.press("Resume")
+        user.sees("Pause for an hour")

@@ -1,0 +1,94 @@
+import pytest
+from msgspec.structs import replace
+
+from harness.pages import NAMES
+from knownface.base.events import Event
+from knownface.base.state import State
+from knownface.commands.status import News
+from knownface.door.reasons import WORDS, Standing
+from knownface_tools.web.kiosk_words import Words
+from knownface_tools.web.screen import Screen, Sight
+
+LI, SAYS = NAMES[2], Words()
+EMPTY = State("test", True, "ok")
+KNOWN = replace(EMPTY, present=[LI], present_ids=["li"])
+IDLE = Sight("idle", SAYS.look)
+
+
+class Kiosk:
+    def __init__(self, door=False, proof="challenge"):
+        self.screen = Screen(SAYS, door, proof)
+
+    def __call__(self, t, *events, state=KNOWN, door=(), stranger=False):
+        return self.screen.step(News("one", 0, list(events), [], state, list(door)), stranger, t)
+
+
+def prompt(kind, track=1):
+    return Event("prompt", track, LI, prompt=kind)
+
+
+def event(kind, track=1):
+    return Event(kind, track, LI)
+
+
+def at(stage, retry_s=None, person="li"):
+    return [Standing(1, person, stage, retry_s)]
+
+
+def test_a_challenge_from_start_to_end_without_a_door():
+    kiosk = Kiosk()
+    for t, (said, kind) in enumerate({"front": "front", "left": "left", "failed": "refused", "right": "right"}.items()):
+        assert kiosk(t, prompt(said)).kind == kiosk(t + 0.9).kind == kind
+    assert kiosk(5, event("verified")) == Sight("welcome", "Welcome", [LI])
+    assert kiosk(10) == Sight("greeting", "Hello", [LI], [])
+    assert kiosk(11, event("left"), state=EMPTY) == IDLE
+
+
+def test_at_a_door_only_its_opening_is_a_welcome_and_not_for_long():
+    kiosk = Kiosk(door=True)
+    assert kiosk(0, prompt("left"), door=at("proving")).kind == "left"
+    assert kiosk(1, event("verified"), door=at("no_rule")) == Sight("refused", "Sorry", [LI], [SAYS.no_rule])
+    assert kiosk(2, event("verified"), door=at("press_button")).details == [SAYS.press_button]
+    assert kiosk(3, event("verified"), event("opened"), door=at("opened")).kind == "welcome"
+    assert kiosk(9, door=at("opened")) == Sight("greeting", "Hello", [LI], [SAYS.opened])
+
+
+@pytest.mark.parametrize("reason", WORDS)
+def test_each_refusal_is_told_for_as_long_as_it_holds(reason):
+    kiosk = Kiosk(door=True)
+    told = Sight("refused", "Sorry", [LI], [getattr(SAYS, reason)])
+    assert kiosk(0, event("denied"), door=at(reason)) == kiosk(3600, door=at(reason)) == told
+
+
+def test_it_says_what_to_do_next():
+    assert Kiosk(door=True)(0, prompt("failed"), door=at("no_proof", 4)).details[-1].endswith("try again in 4 s")
+    assert Kiosk(door=True, proof="turn")(0, door=at("proving")).details == [SAYS.turn]
+    assert Kiosk(proof="turn")(0, event("arrived")).details == [SAYS.turn]
+    assert Kiosk(door=True)(0).details == [SAYS.closer]
+    assert Kiosk(door=True)(0, state=replace(EMPTY, camera="idle")).text == SAYS.press_button
+    assert Kiosk(door=True)(0, door=at("no_rule", person="other") + at("press_button")).kind == "button"
+
+
+def test_a_stranger_who_comes_near_gets_an_answer_and_no_name():
+    alone, beside = replace(EMPTY, strangers=1), replace(KNOWN, strangers=1)
+    assert Kiosk()(0, state=alone) == IDLE
+    assert Kiosk()(0, state=alone, stranger=True) == Sight("refused", "Sorry", (), [SAYS.stranger])
+    assert Kiosk()(0, event("verified"), state=beside, stranger=True) == Sight("welcome", "Welcome")
+    assert not Kiosk(door=True)(0, state=beside, door=at("expired")).names
+
+
+def test_nothing_about_a_bystander_hides_a_cue_or_a_decision():
+    others = [prompt("closer", 2), prompt("wait", 3), event("left", 2), event("arrived", 4)]
+    assert Kiosk()(0, prompt("right"), *others, stranger=True).kind == "right"
+    assert Kiosk(door=True)(0, prompt("closer", 2), door=at("expired")).details == [SAYS.expired]
+
+
+@pytest.mark.parametrize(("kind", "ending"), [("front", "left"), ("closer", "stranger"), ("closer", "arrived")])
+def test_a_prompt_goes_when_it_no_longer_applies(kind, ending):
+    assert Kiosk()(0, prompt(kind), event(ending), state=EMPTY) == IDLE
+
+
+def test_camera_trouble_replaces_a_prompt_for_good():
+    kiosk = Kiosk()
+    assert kiosk(0, prompt("left"), state=replace(KNOWN, camera="missing")).kind == "trouble"
+    assert kiosk(1, state=EMPTY) == IDLE
