@@ -56,6 +56,7 @@ class EnrollAtCamera(Request[Changed], frozen=True):
     name: Text
     replace: bool = False
     force: bool = False
+    person: PersonId | None = None  # to add a look to, so that a removal or a new name in the meantime is noticed
     patience_s = 60.0
     needs_daemon = True
     one_device = "a person stands at one camera"  # each device would give the name to whoever stands at its own
@@ -82,5 +83,7 @@ class EnrollAtCamera(Request[Changed], frozen=True):
                     told_at = daemon.snapshot.t
                 if guide.done:
                     break
-        changed = apply_one(Enroll(self.name, guide.collector.finish(), self.replace, self.force, seen=seen), context)
+        changed = apply_one(
+            Enroll(self.name, guide.collector.finish(), self.replace, self.force, self.person, seen=seen), context
+        )
         return replace(changed, notes=guide.collector.notes() + changed.notes)

@@ -14,6 +14,7 @@ from knownface.recognition.region import anchors_of, strays
 FEW_SAMPLES = 5
 _COMMON = 0.30  # the crowding of nine in ten children under eight, and of one adult in a hundred
 TOO_COMMON = "too common a face to tell apart well, as small children's are; expect misses, and add more looks"
+_STRAYS = "some samples do not belong with the rest; remove them if they are someone else's"
 
 Concern = Literal["weak", "common", "alike", "strays"]
 
@@ -109,7 +110,7 @@ def details(gallery: Gallery, profile: Profile, person: Person, with_templates: 
     samples = [SampleDetails(s.id, when(s.added_at), s.origin, False, n in odd) for n, s in enumerate(person.samples)]
     samples += [SampleDetails(look.id, when(look.added_at), look.origin, True, False) for look in person.learned]
     if odd:
-        row.warnings.append("some samples do not belong with the rest; remove them if they are someone else's")
+        row.warnings.append(_STRAYS)
         row.concerns.append("strays")
     if with_templates:
         templates = unpack(person.templates + b"".join(look.templates for look in person.learned), profile.size)
@@ -133,7 +134,8 @@ def cautions(person: Person, profile: Profile) -> list[str]:
     """What to tell whoever has just enrolled them. It needs no training, so a batch of enrollments stays quick."""
     points = profile.features(unpack(person.templates, profile.size))
     crowding = float(profile.crowd.crowding(anchors_of(profile, points)[0])) if profile.crowd else None
-    return [f"{person.name}: {TOO_COMMON}"] if _is_common(crowding) else []
+    found = [TOO_COMMON] * _is_common(crowding) + [_STRAYS] * bool(strays(profile, points))
+    return [f"{person.name}: {caution}" for caution in found]
 
 
 def _is_common(crowding: float | None) -> bool:
