@@ -15,7 +15,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.speed import pam_helper_ms
+from benchmarks.speed import compile_sources, pam_helper_ms
 from harness.actors import frames_of
 from harness.commands import BIN, Cli, memory_kib, named, until
 from harness.mosquitto import Mosquitto
@@ -33,11 +33,13 @@ from knownface_tools.demo.faces import write_clip
 def timed(cli: Cli, *arguments: object) -> str:
     """Through GNU time, as a child of this process would inherit its peak memory."""
     report = cli.home.parent / "time"
-    command = ["/usr/bin/time", "-f", "%e s, %M", "-o", report, BIN / "knownface", *map(str, arguments)]
+    command = ["/usr/bin/time", "-f", "%e %U %S %M", "-o", report, BIN / "knownface", *map(str, arguments)]
     environment = os.environ | {"KNOWNFACE_HOME": str(cli.home), "KNOWNFACE_PASSPHRASE": "a long passphrase"}
-    subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    seconds, _, kib = report.read_text().rpartition(" ")
-    return f"{seconds} {int(kib) // 1024} MiB"
+    ran = subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    if ran.returncode:
+        return f"failed: {ran.stderr.strip()[-80:]}"
+    wall_s, user_s, system_s, kib = map(float, report.read_text().split())
+    return f"{wall_s:.2f} s (CPU {user_s + system_s:.2f}) {kib // 1024:.0f} MiB"
 
 
 def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, str]]:
@@ -49,8 +51,15 @@ def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, 
         yield "enroll a clip", timed(cli, "enroll", "Someone", clip)
         yield "identify a visit", timed(cli, "identify", visit)
         yield "people list", timed(cli, "people", "list")
+        yield "people show", timed(cli, "people", "show", "Someone")
+        yield "people export", timed(cli, "people", "export", "Someone")
+        yield "people not", timed(cli, "people", "not", "Someone", footage / "studio/enroll/fadg0")
+        yield "door allow", timed(cli, "door", "allow", "Someone", "--hours", "weekdays 8am-6pm")
+        yield "door check", timed(cli, "door", "check", "Someone", "--at", "2027-01-05 12:00")
+        yield "log", timed(cli, "log", "--csv")
         yield "people rename", timed(cli, "people", "rename", "Someone", "Other")
         yield "calibrate", timed(cli, "calibrate")
+        yield "calibrate with strangers", timed(cli, "calibrate", "--strangers", footage / "poses/probe")
         yield "backup", timed(cli, "backup", folder / "backup")
         yield "people remove", timed(cli, "people", "remove", "Other", "--yes")
         yield "restore", timed(cli, "restore", folder / "backup")
@@ -66,6 +75,11 @@ def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, 
                 fleet.change([Enroll("Someone", looks)])
                 until(lambda: named(daemon.events()))
                 yield "MQTT: from templates to a name", f"{time.monotonic() - start:.2f} s"
+            yield "status", timed(cli, "status")
+            yield "MQTT: aim", timed(laptop, *remote, "aim", "--near", "0.1")
+            yield "MQTT: door allow", timed(laptop, *remote, "door", "allow", "Someone")
+            yield "MQTT: log", timed(laptop, *remote, "log", "--csv")
+            yield "MQTT: devices diff", timed(laptop, "devices", "diff")
             yield "MQTT: people list", timed(laptop, *remote, "people", "list")
             yield "MQTT: backup", timed(laptop, *remote, "backup", folder / "remote-backup")
             yield "MQTT: people remove", timed(laptop, *remote, "people", "remove", "Someone", "--yes")
@@ -102,9 +116,16 @@ def by_footage(footage: Path, folder: Path) -> Iterator[tuple[str, str]]:
             path.hardlink_to(folder / f"photos/{n % 20}.jpg")
     yield "enroll 500 photos of 12 megapixels", timed(cli, "enroll", "fadg0", folder / "photos")
     yield "identify them", timed(cli, "identify", folder / "photos")
+    yield "identify 395 small photos", timed(cli, "identify", footage.parent / "stills/photos/probe")
+    yield (
+        "enroll 79 people from three photos each",
+        timed(cli, "enroll", "--folder", footage.parent / "stills/photos/enroll"),
+    )
+    yield "identify the standing clips", timed(cli, "identify", footage.parent / "standing/probe")
 
 
 def main(footage: Path) -> None:
+    compile_sources()
     rows: dict[str, dict[str, str]] = {}
     for people in (1, 100, 1000):
         with tempfile.TemporaryDirectory() as folder:

@@ -3,6 +3,7 @@
 python -m benchmarks.speed FOOTAGE
 """
 
+import compileall
 import getpass
 import json
 import os
@@ -18,6 +19,7 @@ import cv2
 import numpy as np
 
 from harness.actors import frames_of
+from harness.board import fake_board
 from harness.commands import BIN, Cli, memory_kib, until
 from harness.float_models import as_floats
 from harness.mosquitto import Mosquitto
@@ -61,12 +63,19 @@ def seated_ms(bench: Bench, clip: Path) -> float:
     return cpu_ms(lambda: sum(1 for _ in player.play(clip))) * FPS / len(frames_of(clip))
 
 
-def in_process(clip: Path, peer: dict) -> Iterator[Row]:
+def in_process(footage: Path, clip: Path, peer: dict) -> Iterator[Row]:
     frames = frames_of(clip)
     bench = Bench(Settings(), frames)
     stages, seated = bench.stages(), seated_ms(bench, clip)
     yield "seated, ms a second; peer on every frame", seated, peer["seated"] * FPS
     yield "seated, ms a second; peer on 5 frames a second", seated, peer["seated_every_4"] * FPS
+    speaking = frames_of(footage / "turns/fadg0/sa1.mp4")
+    speaking = (speaking + speaking[::-1]) * 2
+    yield (
+        "someone who sits still and speaks, undecoded, ms a second",
+        Bench(Settings(), speaking).scene(speaking),
+        peer["face"] * FPS,
+    )
     yield "empty room, ms a frame", bench.scene(still_room(20)) / FPS, peer["empty"]
     yield "a frame with a new face, ms", stages["a frame with a new face"], peer["face"]
     yield "recall and thresholds, ms; against one encoding", stages["recall and thresholds"], stages["encode"]
@@ -83,6 +92,12 @@ def in_process(clip: Path, peer: dict) -> Iterator[Row]:
     haar = cpu_ms(lambda: [cascade.detectMultiScale(frame) for frame in frames_of(clip)]) / len(frames)
     paper = seated_ms(Bench(Settings(profile="paper"), frames[-100:]), clip)
     yield "paper, seated, ms a second; against Haar on every frame", paper, haar * FPS
+
+
+def compile_sources() -> None:
+    """As an installation does. Otherwise each program may spend time and memory on that as it starts."""
+    for folder in ("edge", "tools"):
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
 
 
 def wall_ms(work: Callable[[], object]) -> float:
@@ -133,13 +148,20 @@ def whole_programs(footage: Path, clip: Path, folder: Path, peer: dict) -> Itera
             yield "the whole daemon in real time, seated, ms a second", cpu, peer["seated"] * FPS
             mib = memory_kib("RssAnon:", daemon.pid) / 1024
             yield "the whole daemon's private memory with 100 people and MQTT over TLS, MiB", mib, peer["RssAnon:"]
+        cli.configure("[door]\nrelay_pin = 17\n[prompts]\nscreen = true\n" + broker.section("device"))
+        with fake_board(folder / "board"), cli.daemon("--source", clip, "--loop") as daemon:
+            until(lambda: local.call(Status()).frames > 30)
+            keepers = Path(f"/proc/{daemon.pid}/task/{daemon.pid}/children").read_text().split()
+            mib = sum(memory_kib("RssAnon:", pid) for pid in (daemon.pid, *keepers)) / 1024
+            yield "the same at a door, with the relay's process, MiB", mib, peer["RssAnon:"]
 
 
 def main(footage: Path) -> None:
+    compile_sources()
     clip = next(footage.glob("seated/*.mp4"))
     with tempfile.TemporaryDirectory() as temporary:
         peer = run_peer(clip, Path(temporary))
-        rows = [*in_process(clip, peer), *whole_programs(footage, clip, Path(temporary), peer)]
+        rows = [*in_process(footage, clip, peer), *whole_programs(footage, clip, Path(temporary), peer)]
     print(f"peer: OpenCV {peer['opencv']}")
     table = [{"work": work, "ours": f"{a:.3g}", "theirs": f"{b:.3g}", "ratio": f"{b / a:.2f}"} for work, a, b in rows]
     print_table(table, ("work", "ours", "theirs", "ratio"))
