@@ -111,7 +111,7 @@ def test_a_pass_through_the_page_and_the_kiosk_in_firefox(enrolled, tmp_path):
         mouse.pointer_move(0, 0, origin=first).pointer_down().pointer_move(0, 0, origin=last).pointer_up().perform()
         sees("Mon-Fri 08:00-18:00")
         click("Allow")
-        sees("Saved the rule")
+        until(lambda: not browser.find_elements("tag name", "dialog"), 60)
         for link, text in (("Door", "Rule set"), ("Tools", "No keys"), ("People", "3 people")):
             click(link)
             sees(text)

@@ -119,7 +119,7 @@ def _from_sheet(given: _Given, tree: Tree, target: Target, problems: list[str]) 
     with private_tree() as own:
         (file := own.place("the sheet")).write_bytes(given.sheet or b"")
         sheet = read_sheet(file, given.dates, grants=given.allow)
-    planner = Planner((people.values() for people in target.held().values()), given.allow)
+    planner = Planner(target, given.allow)
     folders = [PhotoFolder(top) for top in tree.tops]
     for row in sheet.rows:
         try:

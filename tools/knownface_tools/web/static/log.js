@@ -59,7 +59,12 @@ function explain({ what, reason, detail, nearest }) {
 
 function entryRow(api, entry, isLatest) {
   const [label, tone, title = "The device"] = HAPPENINGS[entry.what] ?? [sentence(entry.what.replaceAll("-", " "))];
-  const about = dotted(when(entry.time), api.many && entry.device, explain(entry), entry.by && `by ${entry.by}`);
+  const about = dotted(
+    when(entry.time) + (entry.clock_set ? "" : " (by a clock that was not set)"),
+    api.many && entry.device,
+    explain(entry),
+    entry.by && `by ${entry.by}`,
+  );
   const forgive =
     isLatest && entry.reason === "locked_out" && button("End the wait", () => clearWait(api.at(entry.device), entry));
   return row(h("bdi", entry.name ?? title), about, forgive, badge(label, tone));
