@@ -182,6 +182,7 @@ def test_a_jump_of_the_wall_clock_changes_nothing(enrolled, monkeypatch):
 
 def test_an_unwritable_disk_is_a_fault_that_heals_and_loses_no_entry(enrolled):
     with daemon_on(enrolled.open(), Stage(five())) as daemon:
+        (enrolled.home / "audit.db").unlink()
         (enrolled.home / "audit.db").mkdir()
         daemon.audit.record(Entry("denied", None, "a test"))
         until(lambda: daemon.state.get("faults") and daemon.state["present"])

@@ -73,6 +73,7 @@ def test_a_request_that_breaks_is_answered_and_ends_nothing(enrolled):
 
 def test_it_recognises_from_a_read_only_home(enrolled, clips):
     """Root ignores permissions, so under root the daemon runs without the capability that lets it."""
+    (enrolled.home / "keys.bin").unlink()
     enrolled.home.chmod(0o500)
     without_override = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     command = [*without_override, BIN / "knownfaced", "--source", clips.visit[5]]
