@@ -141,7 +141,7 @@ def test_devices_that_differ_are_brought_into_line(open_page, cli, porch, mosqui
     assert {name: bool(person.door) for name, person in people_of(garage).items()} == {ZOE: True, LI: False}
 
 
-def test_a_camera_is_aimed_checked_and_paused_from_afar(open_page, cli, porch, mosquitto):
+def test_a_camera_is_aimed_checked_and_paused_from_afar_until_the_key_is_revoked(open_page, cli, porch, mosquitto):
     with running(porch, 7) as stage:
         pair(cli, porch, mosquitto)
         user = open_page(cli, "porch")
@@ -164,3 +164,10 @@ def test_a_camera_is_aimed_checked_and_paused_from_afar(open_page, cli, porch, m
         expect(user.locator("dd").first).to_have_text(re.compile(r"Paused until .*\d:\d\d.*(UTC|GMT|[A-Z]{2}T)"))
         user.press("Resume")
         user.sees("Pause for an hour")
+        user.go("Tools")
+        user.get_by_role("button", name="Rename the key").click()
+        user.field("Name").fill(ONEIL)
+        user.press("Save", f"Revoke the key of {ONEIL}")
+        user.sees("This is the computer that you are using")
+        user.press("Revoke")
+        picked(user).to_have_text("porch (key revoked)")

@@ -114,3 +114,7 @@ def test_a_backup_is_shown_before_it_is_restored_and_gives_access_only_when_aske
         second.press("Restore")
         second.sees(words)
         assert bool(people_of(other)["Five"].door) == with_rules
+    second.go("People", "Five")
+    second.press("Let it log in")
+    second.sees("Five may log in again")
+    assert [name for name, person in people_of(other).items() if person.login_held] == ["Twenty-two"]

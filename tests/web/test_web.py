@@ -1,4 +1,5 @@
 import http.client
+import json
 import re
 import socket
 import tempfile
@@ -142,6 +143,16 @@ def test_hanging_up_ends_an_enrollment_at_the_daemons_camera(site, enrolled):
     assert "A" not in people_of(enrolled)
 
 
+def test_a_look_at_the_daemons_camera_does_not_bring_back_someone_who_was_removed(site, enrolled):
+    form = {"name": "Five", "person": people_of(enrolled)["Five"].id}
+    site("change", {"type": "Remove", "who": "Five"})
+    with running(enrolled, 5) as stage:
+        stage.speed = 8
+        last = json.loads(site.post("enroll-at-camera", form).body.splitlines()[-1])
+    assert "removed" in last["outcomes"][0]["error"]
+    assert "Five" not in people_of(enrolled)
+
+
 def test_a_taken_port_is_one_line(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port" in cli.fails("web", "--no-browser", "--port", taken.getsockname()[1])
@@ -178,3 +189,4 @@ def test_the_hours_that_are_painted_are_the_hours_that_are_saved(cells):
 def test_advice_for_a_terminal_is_left_out_and_the_cause_never_is():
     assert for_the_page("'a --b' is taken; use that name, or --force for a twin") == "'a --b' is taken; use that name"
     assert for_the_page("nobody is called that; see: knownface people list") == "nobody is called that"
+    assert for_the_page("left alone; to bring them back, run: knownface --device a enroll A") == "left alone"

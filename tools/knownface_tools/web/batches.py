@@ -80,7 +80,8 @@ def batch_routes(targets: OpenTargets, drafts: Drafts) -> Blueprint:
             batch.jobs += (_from_folder if given.sheet is None else _from_sheet)(given, tree, target, batch.problems)
         jobs = [{"name": job.name, "plan": job.plan, "files": job.files} for job in batch.jobs]
         problems = [wording.for_the_page(tree.shown(problem)) for problem in batch.problems]
-        return {"batch": batches.add(batch), "jobs": jobs, "problems": problems}
+        behind = [row["device"] for row in targets.overview(wire.place()) if row["waiting"]] if wire.place() else []
+        return {"batch": batches.add(batch), "jobs": jobs, "problems": problems, "behind": behind}
 
     @api.post("/batches/<id>/face")
     def take_face(id: str) -> Json:

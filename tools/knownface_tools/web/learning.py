@@ -75,7 +75,7 @@ def learning_routes(targets: OpenTargets, drafts: Drafts) -> Blueprint:
     @api.post("/enroll-at-camera")
     def enroll_at_camera() -> Response:
         form, target, cancelled = wire.body(_Enroll), targets.open(wire.place()), threading.Event()
-        lines = wire.with_progress(target, EnrollAtCamera(form.name, form.replace, form.force), cancelled)
+        lines = wire.with_progress(target, EnrollAtCamera(form.name, form.replace, form.force, form.person), cancelled)
         return Response(lines, mimetype="application/x-ndjson", headers={"Ticket": cancels.add(cancelled)})
 
     @api.post("/enroll-at-camera/<ticket>/cancel")

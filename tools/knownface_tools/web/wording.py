@@ -6,7 +6,8 @@ from knownface.base.errors import FootageError, KnownfaceError, RefusedError, Re
 from knownface.client.targets import WaitingError
 from knownface.gallery.withdrawals import ConflictError
 
-_FOR_A_TERMINAL = re.compile(r"(^|, )[^,]*(\s--[a-z]|\bknownface [a-z]).*")
+_FOR_A_TERMINAL = re.compile(r"\s--[a-z]|\bknownface [a-z-]")
+_ALTERNATIVE = re.compile(r", (?:or|with) ")
 
 
 def for_the_page(text: str) -> str:
@@ -16,7 +17,8 @@ def for_the_page(text: str) -> str:
 
 
 def advice_for_the_page(text: str) -> str:
-    return _FOR_A_TERMINAL.sub("", text)
+    """Where a command is only one of two ways, the first is kept."""
+    return next((part for part in (text, _ALTERNATIVE.split(text)[0]) if not _FOR_A_TERMINAL.search(part)), "")
 
 
 def describe(error: KnownfaceError) -> dict[str, object]:

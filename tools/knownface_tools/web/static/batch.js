@@ -66,6 +66,8 @@ export class Batch {
     this.end(
       card(
         due.length ? `This would change ${persons(due.length)} on ${this.api.label}` : "There is nothing to change",
+        this.behind.length &&
+          note("warn", `This counts on earlier changes, which still wait for ${this.behind.join(", ")}.`),
         this.problems.length &&
           note(
             "warn",

@@ -67,7 +67,7 @@ export function calibration(api) {
     h("p.quiet", "Footage of people who are not enrolled makes matching stricter, until they would be kept out."),
     field("Share of strangers that may be let in", rate),
     dropZone(onStrangers, "Drop a file or a subfolder for each stranger here"),
-    h(".line", button("Show how it stands", recompute(false)), button("Forget the strangers", forget, "danger")),
+    h(".line", button("Recompute", recompute(false)), button("Forget the strangers", forget, "danger")),
     result,
   );
 }

@@ -9,6 +9,7 @@ const KINDS = [
   ["", "Everything"],
   ["opened", "The door opened"],
   ["denied", "Kept out"],
+  ["stranger", "Strangers, where there is no door"],
   ["changes", "Changes"],
   ["verified", "Logins and other proofs"],
   ["refused", "Refused requests"],
@@ -31,6 +32,7 @@ export const REASONS = {
 const HAPPENINGS = {
   opened: ["Opened", "good", "The door"],
   denied: ["Kept out", "bad", "A stranger"],
+  stranger: ["Seen", "warn", "A stranger"],
   verified: ["Proved", "good"],
   refused: ["Refused", "bad", "A request"],
   fault: ["Fault", "bad"],
@@ -53,7 +55,8 @@ const FOR_EXPERTS = ["calibrate", "aim"]; // their details are figures and setti
 
 function explain({ what, reason, detail, nearest }) {
   if (reason === "no_proof" && detail) return `${REASONS.no_proof} (they were told: “${detail}”)`;
-  if (reason in REASONS) return REASONS[reason] + (nearest ? `; most like ${nearest}` : "");
+  if (reason in REASONS || what === "stranger")
+    return REASONS[reason ?? what] + (nearest ? `; most like ${nearest}` : "");
   return !FOR_EXPERTS.includes(what) && detail && sentence(detail);
 }
 
