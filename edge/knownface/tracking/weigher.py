@@ -12,7 +12,7 @@ from knownface.vision.face import Detector
 from knownface.vision.windows import close_up
 
 _QUEUED = 2  # one for the encoder to work on, and one for it to go on with; more would only grow stale
-_HOPELESS_YAW = 0.6
+_HOPELESS_YAW = 0.6  # where `quality` stops counting a view
 
 
 class Weigher:
