@@ -74,7 +74,7 @@ def test_a_time_from_a_clock_that_was_not_set_is_marked(cli, monkeypatch):
     monkeypatch.setattr(network_time.os.path, "exists", lambda _: False)
     for state in (5, 0):  # the kernel's answers before and after network time comes
         kernel = SimpleNamespace(adjtimex=lambda _, state=state: state)
-        monkeypatch.setattr(network_time.ctypes, "CDLL", lambda _, kernel=kernel: kernel)
+        monkeypatch.setattr(network_time, "_libc", lambda kernel=kernel: kernel)
         AuditLog(cli.home).write([Entry("opened")])
     monkeypatch.undo()
     assert [" ? " in line for line in cli("log").splitlines()[1:]] == [True, False]

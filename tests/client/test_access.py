@@ -48,6 +48,8 @@ def test_one_unknown_name_does_not_keep_the_others_from_being_denied(home):
 def test_a_group_limits_its_members_and_admits_nobody(home):
     assert "no group called 'Juniors'" in home.fails("door", "allow", "Ann", "--group", "Juniors")
     home("door", "group", "Juniors", "--hours", "Mon 10-12")
+    assert "made the new group Junior," in home("door", "group", "Junior", "--until", "yesterday")
+    home("door", "group", "Junior", "--delete")
     assert "Mon 10:00-12:00 (group Juniors)" in home("door", "allow", "Ann", "--group", "juniors")
     assert "can never open" in home.fails("door", "allow", "Ann", "--hours", "Tue")
     local = Local(Home.open(home.folder))

@@ -215,3 +215,14 @@ def test_a_refusal_that_has_not_been_told_yet_loses_a_removed_persons_name(club)
     assert "already enrolled as 'Ann'" in club.caught_up(club.a)["door"]["refused"][0]
     club.a(*ALL, "people", "remove", "Ann", "--yes")
     assert b"Ann" not in (club.a.folder / "companion.bin").read_bytes()
+
+
+def test_a_refusal_that_has_yet_to_be_told_loses_the_name_of_someone_who_is_removed(club):
+    with club.door.off():
+        club.a.enroll("Double", "Ann", on="door")
+        club.a.fails("--device", "door", "door", "allow", "Ann")
+        club.door("door", "deny", "Ann")
+    assert str(club.caught_up(club.a)["door"]["refused"]).count("Ann") == 2
+    club.b("--device", "all", "people", "remove", "Ann", "--yes")
+    assert len(club.caught_up(club.a)["door"]["refused"]) == 2
+    assert b"Ann" not in (club.a.folder / "companion.bin").read_bytes()

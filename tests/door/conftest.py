@@ -1,13 +1,35 @@
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
+from subprocess import CompletedProcess
 
 import pytest
+from click.testing import CliRunner
 
 from harness.board import fake_board
-from harness.commands import until
+from harness.commands import Cli, until
 from harness.scenes import Stage, daemon_on
+from knownface.base.errors import KnownfaceError
 from knownface.door.control import open_parts
+from knownface_tools.cli.main import knownface
+
+
+class QuickCli(Cli):
+    """Commands run in this process, as starting Python for each would cost more than the visits do."""
+
+    def run(self, *arguments):
+        try:
+            result = CliRunner().invoke(
+                knownface, list(map(str, arguments)), env=self.environment(), catch_exceptions=False
+            )
+        except KnownfaceError as error:
+            return CompletedProcess(arguments, 1, "", f"error: {error}\n")
+        return CompletedProcess(arguments, result.exit_code, result.stdout, result.stderr)
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return QuickCli(tmp_path / "home")
 
 
 class Doorway:

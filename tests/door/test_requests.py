@@ -49,6 +49,7 @@ def test_a_pause_outlives_a_restart_and_says_when_it_ends(cli, doorway, monkeypa
     with doorway(threaded=True):
         cli("pause", "30")
     with doorway(threaded=True) as door:
+        until(lambda: door.daemon.camera != "starting")
         status = cli.json("status")
         assert (status["camera"], door.daemon.frames) == ("paused", 0)
         assert 1700 < datetime.fromisoformat(status["paused_until"]).timestamp() - time.time() <= 1800

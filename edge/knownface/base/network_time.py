@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+from functools import cache
 
 _TIME_ERROR = 5  # adjtimex(2): the clock is not synchronised
 
@@ -13,4 +14,9 @@ def is_synchronised() -> bool:
     # timesyncd's mark lasts until the next boot; the kernel's, which chrony sets too, fades after hours offline.
     if os.path.exists("/run/systemd/timesync/synchronized"):
         return True
-    return 0 <= int(ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(512))) < _TIME_ERROR
+    return 0 <= int(_libc().adjtimex(ctypes.create_string_buffer(512))) < _TIME_ERROR
+
+
+@cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None)

@@ -24,8 +24,8 @@ from knownface.commands.people import Remove
 from knownface.commands.request import Change, Changed, Progress, Reply, Request
 from knownface.commands.table import validate
 from knownface.gallery import names
-from knownface.gallery.records import Listed
-from knownface.gallery.withdrawals import Seen, is_id
+from knownface.gallery.records import Listed, is_id
+from knownface.gallery.withdrawals import Seen
 
 log = logging.getLogger(__name__)
 

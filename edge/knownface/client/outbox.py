@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import msgspec
@@ -16,8 +17,8 @@ from knownface.commands.enroll import Enroll
 from knownface.commands.people import Remove, Rename
 from knownface.commands.request import Change, ChangeTo
 from knownface.gallery import names
-from knownface.gallery.records import new_id
-from knownface.gallery.withdrawals import HERE, is_id
+from knownface.gallery.records import is_id, new_id
+from knownface.gallery.withdrawals import HERE
 from knownface.keys.envelope import Identity
 from knownface.mqtt.messages import MAX_WAITING, Parcel, Roster
 
@@ -162,9 +163,25 @@ def settle(state: Companion, device: str, roster: Roster, live: bool = False) ->
     peer.pending = [parcel for parcel in peer.pending if parcel.last > reached]
     peer.refusals = [refusal for refusal in peer.refusals if refusal.person not in gone][-MAX_WAITING:]
     if roster.follows(peer.roster) or (live and peer.roster and peer.roster.stamp.boot != roster.stamp.boot):
+        _forget_names(peer, roster)
         peer.roster = replace(roster, receipts={}, details={})
     if gone:
         state.removed.setdefault(device, set()).update(gone)
     if peer.roster and (back := state.removed_from(device) & peer.roster.people.keys()):
         post(state, [(Remove(person), [device]) for person in sorted(back & Forecast(peer).people.keys())])
     return gone
+
+
+def _forget_names(peer: Peer, roster: Roster) -> None:
+    """Take whoever has left the roster, by anyone's doing, out of the refusals that have yet to be told."""
+    if peer.roster and peer.refusals:
+        left = {listed.name for person, listed in peer.roster.people.items() if person not in roster.people}
+        left -= {listed.name for listed in roster.people.values()}
+        peer.refusals = [
+            replace(
+                refusal,
+                name="(removed)" if refusal.name in left else refusal.name,
+                reason=reduce(lambda text, name: text.replace(repr(name), "(removed)"), left, refusal.reason),
+            )
+            for refusal in peer.refusals
+        ]

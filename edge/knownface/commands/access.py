@@ -155,7 +155,7 @@ class SetGroupRule(GroupChange, frozen=True):
         return _in_words(reply)
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
-        group = gallery.group(self.group) or access.new_group(gallery, self.group)
+        group = (earlier := gallery.group(self.group)) or access.new_group(gallery, self.group)
         only_made = self.change == RuleChange(made_on=self.change.made_on)
         rule = group.rule if only_made else self.change.applied_to(group.rule)
         try:
@@ -164,7 +164,7 @@ class SetGroupRule(GroupChange, frozen=True):
             if not _is_past(self.change):
                 raise
             access.set_group_rule(gallery, group, _ended(group.rule, self.change), context.author)
-        return Changed(group.name, "", 0, rule=group.rule, group=group.name)
+        return Changed(group.name, "", 0, new=not earlier, rule=group.rule, group=group.name)
 
 
 class DeleteGroup(GroupChange, frozen=True):

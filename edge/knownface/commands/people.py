@@ -7,9 +7,9 @@ from knownface.base.messages import PersonId, Text
 from knownface.commands.log import ReadLog
 from knownface.commands.request import Changed, ChangeTo, Context, Request
 from knownface.gallery import changes, corrections, names, reports
-from knownface.gallery.records import FaceSamples, Gallery
+from knownface.gallery.records import FaceSamples, Gallery, is_id
 from knownface.gallery.reports import PersonDetails, PersonSummary
-from knownface.gallery.withdrawals import is_id, removed, renamed
+from knownface.gallery.withdrawals import removed, renamed
 
 _EXPORTED = 2000  # entries of the log; `log --person` gives them all
 

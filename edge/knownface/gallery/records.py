@@ -3,6 +3,7 @@
 Older formats migrate as they are decoded, because people also arrive in backups and in a companion's waiting changes.
 """
 
+import re
 import secrets
 import zlib
 from typing import Annotated, Literal
@@ -23,6 +24,10 @@ MAX_LOOKS = 64
 
 def new_id() -> str:
     return secrets.token_hex(8)
+
+
+def is_id(text: str) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{16}", text))
 
 
 def id_of(templates: bytes) -> str:
@@ -187,6 +192,8 @@ class Gallery(msgspec.Struct):
         for person in reversed(self.people):  # an import asks for whom it has just enrolled
             if person.id == who or who in person.former_ids:
                 return person
+        if is_id(who):  # every new person is first looked for by id, so this miss must be quick
+            return next((person for person in self.people if person.name == who), None)
         keys = [names.key(person.name) for person in self.people]
         return self.people[keys.index(wanted)] if (wanted := names.key(who)) in keys else None
 

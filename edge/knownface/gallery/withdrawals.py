@@ -5,14 +5,13 @@ version with which each author took access from a subject, and a change carries 
 its own had seen. No two clocks are compared.
 """
 
-import re
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from knownface.base.errors import RefusedError
 from knownface.gallery import names
-from knownface.gallery.records import Ledger, Withdrawal
+from knownface.gallery.records import Ledger, Withdrawal, is_id
 
 DEVICE = "device"  # the author of what is done at the device, or by a live command
 HERE = ""  # in a `Seen`, the device that the change is applied on
@@ -24,10 +23,6 @@ Seen = dict[str, dict[str, int]]  # by device, then author: the last version
 
 class ConflictError(RefusedError):
     """A change would have undone a withdrawal that its author did not know of."""
-
-
-def is_id(text: str) -> bool:
-    return bool(re.fullmatch("[0-9a-f]{16}", text))
 
 
 def named(name: str) -> str:

@@ -133,6 +133,8 @@ def _change_all(changes: list[Change], say: Callable[[Changed], str]) -> list[Ou
 
 
 def _access(reply: Changed) -> str:
+    if reply.new and reply.rule:  # if its name was a slip, nobody's access has changed
+        return f"made the new group {reply.name}, which has no members yet: {reply.rule.describe()}"
     who = reply.name if reply.person else f"members of {reply.name} who are allowed"
     if not reply.rule:
         return f"{who} may not come in"

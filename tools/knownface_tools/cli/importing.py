@@ -112,7 +112,10 @@ def _carry_out(jobs: list[_Job], target: Target, seen: Seen, sheet: Sheet) -> in
     changes = [change for job in jobs for change in job.changes]
     founding = groups_for(changes)
     # A group that cannot be made fails the rows that name it.
-    outcomes = iter(target.change([replace(change, seen=seen) for change in (*founding, *changes)])[len(founding) :])
+    outcomes = iter(target.change([replace(change, seen=seen) for change in (*founding, *changes)]))
+    for made in (outcome for _ in founding for outcome in next(outcomes)):
+        if made.reply and made.reply.new:
+            output.note(f"{output.prefix(made)}made the group {made.reply.name}, which has no limits of its own")
     waiting, done = Counter[tuple[str, str]](), 0
     for job in jobs:
         by_device = list(zip(*(next(outcomes) for _ in job.changes), strict=True))
