@@ -25,9 +25,10 @@ def test_adults_are_named_from_few_photos_and_strangers_are_not(eyes, stills, ph
 
 
 def test_one_frame_at_a_desk_is_enough_on_other_days(eyes, footage, tmp_path):
-    visits = sets.play(eyes, *sets.desk_from_one_frame(footage, tmp_path))
-    assert visits.right >= 0.85 * visits.probes > 25
-    assert visits.wrong == 0
+    for sitting in sets.desk_from_one_frame(footage, tmp_path):
+        visits = sets.play(eyes, sitting)
+        assert visits.right >= 0.85 * visits.probes > 25
+        assert visits.wrong == 0
 
 
 def test_children_are_seldom_named_as_their_parent_and_never_verified(eyes, stills):

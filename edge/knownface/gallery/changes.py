@@ -9,9 +9,8 @@ from knownface.base.arrays import Floats
 from knownface.base.errors import RefusedError, RemovedError
 from knownface.gallery import likeness, names
 from knownface.gallery.corrections import is_own_face
-from knownface.gallery.records import FaceSamples, Gallery, Person, Sample, id_of, new_id, pack, unpack
+from knownface.gallery.records import FaceSamples, Gallery, Person, Sample, id_of, is_id, new_id, pack, unpack
 from knownface.gallery.store import Store, cap_of
-from knownface.gallery.withdrawals import is_id
 from knownface.recognition.profile import Profile
 from knownface.recognition.tree import thin
 
