@@ -74,8 +74,10 @@ def test_files_wait_for_a_name_and_each_remark_has_its_folder(user, enrolled, tm
     user.go("Enroll")
     user.drop(folder.parent)
     user.sees("7 files are ready")
+    user.choose(*photos(7, [7]))
+    user.sees("8 files are ready")
     user.keyboard.type(f"{LI}\n")
-    user.sees(f"Enrolled {LI} with 6 samples")
+    user.sees(f"Enrolled {LI} with 7 samples")
     remarks = ["album/summer/two.png.*the face on the right was used", "album/summer/broken & old.jpgNot a photo"]
     expect(user.get_by_role("listitem")).to_have_text([re.compile(remark) for remark in remarks])
     assert LI in people_of(enrolled)
@@ -90,6 +92,7 @@ def test_a_folder_of_people_is_shown_first_and_never_takes_the_typed_name(user, 
     before = enrolled.gallery_bytes()
     user.drop(club)
     user.sees("This would change 5 people", "Will get another look")
+    user.field("Name").press("Enter")
     assert enrolled.gallery_bytes() == before
     user.press("Save 5 people")
     user.sees("Saved 3 of 5 people; 2 failed", "already enrolled as 'Twenty-two'", "club/Nobody/blank.jpg")

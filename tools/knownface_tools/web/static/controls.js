@@ -108,4 +108,5 @@ export function ignoreDoubleClicks() {
     last = event;
   };
   addEventListener("click", check, { capture: true });
+  addEventListener("input", () => (last = { timeStamp: -Infinity }));
 }

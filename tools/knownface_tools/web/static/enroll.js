@@ -13,8 +13,8 @@ const FULL_RING_MS = 400; // long enough to see it close
 class Enrollment {
   /** `known` is whom a look is added to, if anyone. */
   constructor(api, now, known) {
-    Object.assign(this, { api, now, known });
-    const onkeydown = ({ key }) => key === "Enter" && this.result.querySelector("button.primary")?.click();
+    Object.assign(this, { api, now, known, unnamed: [] }); // files that wait for a name
+    const onkeydown = ({ key }) => key === "Enter" && this.unnamed.length && this.fromFiles(this.unnamed);
     this.name = h("input", {
       value: known?.name,
       readonly: Boolean(known),
@@ -64,6 +64,7 @@ class Enrollment {
     if (!this.name.reportValidity()) return;
     const cancelled = new AbortController();
     const signal = AbortSignal.any([cancelled.signal, this.api.signal]);
+    this.unnamed = [];
     this.who.hidden = this.sources.hidden = true;
     try {
       await work(signal, () => cancelled.abort());
@@ -76,6 +77,7 @@ class Enrollment {
   }
 
   offer(...content) {
+    this.unnamed = [];
     this.api.hold(null);
     this.who.hidden = this.sources.hidden = false;
     fill(this.result, content);
@@ -90,7 +92,8 @@ class Enrollment {
   }
 
   /** Files wait for a name, and a folder of people for a look at its plan. */
-  takeFiles(files) {
+  takeFiles(dropped) {
+    const files = this.name.value.trim() ? dropped : [...this.unnamed, ...dropped];
     const one = (label, style) => button(label, () => this.fromFiles(files), style);
     if (!this.known && subfolders(files) > 1) return this.asPeople(files, one("They are all the person named above"));
     if (this.name.value.trim()) return this.fromFiles(files);
@@ -108,11 +111,13 @@ class Enrollment {
         ),
       ),
     );
+    this.unnamed = files;
     this.api.hold("Photos are waiting for a name.");
     this.name.focus();
   }
 
   asPeople(files, other) {
+    this.unnamed = [];
     const hideChoices = (hidden) => (this.who.hidden = this.sources.hidden = hidden);
     return new Batch(this.api, this.result, files, hideChoices).preview({}, other);
   }
@@ -149,7 +154,10 @@ class Enrollment {
   /** The buttons for each refusal. `retry` takes what is to be different. */
   remedies(retry) {
     const asLook = (other) =>
-      other && button(`Add it as a look of ${other.name}`, () => retry({ name: other.name, person: other.person }));
+      other &&
+      button(`Add it as a look of ${other.name}`, () =>
+        retry({ name: other.name, person: other.person, replace: false }),
+      );
     const afresh = async () => retry({ person: null, seen: (await roster(this.api)).seen });
     return {
       duplicate: ({ about }) => [

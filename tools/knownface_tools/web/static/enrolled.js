@@ -14,8 +14,7 @@ export function whatWasAdded({ name, samples, added, dropped, new: isNew }) {
 
 export async function enrolled(api, outcomes, ...advice) {
   const [first] = answered(outcomes);
-  if (!first) return null;
-  const shown = answered(await api.at(first.device).probe("Show", { who: first.reply.person }));
+  const shown = first ? answered(await api.at(first.device).probe("Show", { who: first.reply.person })) : [];
   const all = [...advice, ...(shown[0]?.reply.warnings ?? [])].filter(Boolean);
   return [successes(outcomes, whatWasAdded), all.map((text) => note("warn", sentence(text)))];
 }
