@@ -9,7 +9,13 @@ from playwright.sync_api import expect, sync_playwright
 from harness.commands import need
 from knownface_tools.demo.broker import free_port
 
-_QUIET = ("--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync")
+_QUIET = (
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+)
 _PATIENCE_MS = 60_000
 
 
