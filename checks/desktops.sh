@@ -4,6 +4,7 @@
 #   sudo KNOWNFACE_FOOTAGE=... checks/desktops.sh [--suite trixie] [--only gnome|plasma] [--returns N] [--ignored N]
 #
 # Needs systemd-container, and the models (knownface models pull). The first run installs 2 GB, which later ones keep.
+# With --suite bookworm, add --only plasma: its GDM starts no greeter in a container.
 set -euo pipefail
 # shellcheck source=checks/chroot.sh
 . "$(dirname "$0")/chroot.sh"
@@ -16,8 +17,10 @@ ROOT=$WORK/desktops-$suite
 
 if [[ ! -e $ROOT.done ]]; then
     fresh_root "desktops-$suite" "$suite"
+    gnome="gnome-session-xsession"
+    [[ $suite != bookworm ]] || gnome="gnome-session"
     add_packages systemd-sysv dbus-user-session libpam-systemd polkitd pkexec sudo login ca-certificates procps \
-        gnome-shell gdm3 '?name(^gnome-session(-xsession)?$)' plasma-workspace plasma-desktop kwin-wayland \
+        gnome-shell gdm3 "$gnome" plasma-workspace plasma-desktop kwin-wayland \
         powerdevil libgl1-mesa-dri fonts-dejavu-core fonts-cantarell xvfb xdotool tesseract-ocr python3-venv
     inside python3 -m venv /opt/knownface/venv
     inside /opt/knownface/venv/bin/pip install -q -e '/src[demo]' pytest

@@ -5,6 +5,7 @@ Only the camera is a stand-in. The person reacts to what `Eyes` read from the sc
 
 import argparse
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -22,7 +23,7 @@ from harness.scenes import daemon_on
 from knownface.base.socket_path import SYSTEM_HOME
 
 RESULTS = Path("/screens")
-_LOCK_SCREEN_ROWS, _GREETER_ROWS = slice(715, 755), slice(510, 545)
+_LOCK_SCREEN_ROWS, _GREETER_ROWS = slice(702, 738) if sessions.BOOKWORM else slice(715, 755), slice(510, 545)
 _POLKIT_ROWS = {"gnome": slice(440, 540), "plasma": slice(250, 450)}
 _FAILLOCK = """auth required pam_faillock.so preauth
 auth [success=1 default=bad] pam_unix.so
@@ -85,7 +86,7 @@ def come_back(desk, session, name, count):
         time.sleep(1)
         desk.leave(session)
     (RESULTS / f"{name}.json").write_text(json.dumps(tries))
-    median_s = statistics.median(one["took_s"] for one in tries)
+    median_s = statistics.median([one["took_s"] for one in tries] or [math.inf])
     report("returns", len(tries) >= 0.95 * count and median_s < 5, f"{len(tries)} of {count}, median {median_s:.1f} s")
 
 
@@ -125,7 +126,8 @@ def with_a_lockout_module(desk, session):
         desk.leave(session)
         passed, _ = follow_after_a_key(desk, session)
         time.sleep(3)
-        report("a face counts as no wrong password", passed and " V" not in run(f"faillock --user {USER}"))
+        counted = run(f"faillock --user {USER}").splitlines()[2:]  # below its headings
+        report("a face counts as no wrong password", passed and not counted, counted)
     finally:
         shared.write_text(stock)
         run(f"{BIN}/knownface login enable --again")
@@ -176,7 +178,7 @@ def at_polkits_dialog(desk, name):
         cv2.imwrite(RESULTS / f"{name}-polkit.png", screenshot(USER))
         passed = happens(lambda: process.poll() == 0, 12)
         run(as_user("systemctl --user stop asking"), check=False)
-    report("polkit's dialog", passed, desk.timings())
+    report("polkit's dialog", passed and desk.has_read("left", "right"), desk.timings())
 
 
 def try_desktop(desk, name, session, arguments):
@@ -188,7 +190,8 @@ def try_desktop(desk, name, session, arguments):
     at_polkits_dialog(desk, name)
     desk.eyes.place = USER, _LOCK_SCREEN_ROWS
     run(as_user("systemctl --user start knownface-agent"))
-    time.sleep(4)
+    desk.sit_down()
+    time.sleep(12)  # it locks only for an owner whom it has seen
     come_back(desk, session, name, arguments.returns)
     ignore_the_prompts(desk, session, arguments.ignored)
     run(as_user("systemctl --user stop knownface-agent"))
@@ -219,7 +222,8 @@ def main():
                     try_desktop(desk, name, start(), arguments)
                 finally:
                     (RESULTS / f"{name}.log").write_text(run("journalctl -b"))
-                    cv2.imwrite(RESULTS / "last.png", screenshot(desk.eyes.place[0] if desk.eyes.place else USER))
+                    if desk.eyes.place:
+                        cv2.imwrite(RESULTS / "last.png", screenshot(desk.eyes.place[0]))
                 sessions.end_all()
     os._exit(report.failed)  # the eyes are still reading
 

@@ -29,7 +29,8 @@ class Reader:
         assert library.TessBaseAPIInit3(self._api, None, b"eng") == 0
 
     def __call__(self, grey):
-        page = 255 - cv2.normalize(cv2.resize(grey, None, fx=2, fy=2), None, 0, 255, cv2.NORM_MINMAX)
+        page = cv2.normalize(cv2.resize(grey, None, fx=2, fy=2), None, 0, 255, cv2.NORM_MINMAX)
+        page = page if np.median(page) > 200 else 255 - page  # it reads dark on light
         self._library.TessBaseAPISetImage(self._api, page.tobytes(), page.shape[1], page.shape[0], 1, page.shape[1])
         return (self._library.TessBaseAPIGetUTF8Text(self._api) or b"").decode().lower()
 

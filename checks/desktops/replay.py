@@ -32,8 +32,8 @@ class LockScreenTrials(Trials):
             seen = next((cue for at, cue in reversed(to_see) if at <= t), None)
             frame = actor.frame(t, seen)
             for event in pipeline.step(frame, t):
-                if event.type == "arrived" and not result.named:
-                    result.named, asks = True, [(max(t + self.chance.uniform(0, _POLL_S), like["asked_s"]), event)]
+                if event.type == "arrived" and result.named_s is None:
+                    result.named_s, asks = t, [(max(t + self.chance.uniform(0, _POLL_S), like["asked_s"]), event)]
             if asks and t >= asks[0][0]:
                 prover.ask(ProofRequest(asks.pop()[1].person, mode, seconds, "nonce", at_screen=True, confirms=True))
             for event in prover.step(frame, t):

@@ -1,4 +1,4 @@
-"""Real desktops on Xvfb: GNOME through GDM's own greeter, and Plasma's Wayland session in a window."""
+"""Real desktops on Xvfb: GNOME through GDM's own greeter, and Plasma's own session."""
 
 import os
 import subprocess
@@ -9,6 +9,7 @@ from checks.desktops.eyes import FRAMEBUFFERS, HEIGHT, WIDTH
 from harness.commands import until
 
 USER, PASSWORD, GREETER = "owner", "secret", "Debian-gdm"
+BOOKWORM = Path("/etc/debian_version").read_text().startswith("12.")
 _XVFB = f"Xvfb -screen 0 {WIDTH}x{HEIGHT}x24 -ac -nolisten tcp -noreset -fbdir"
 
 
@@ -73,9 +74,10 @@ def await_gnome():
 def start_plasma():
     (FRAMEBUFFERS / USER).mkdir(exist_ok=True)
     run(f"systemd-run --collect -u xvfb {_XVFB} {FRAMEBUFFERS / USER} :7")
-    settings = "XDG_SEAT=seat0 XDG_SESSION_TYPE=wayland XDG_SESSION_CLASS=user DISPLAY=:7 LANG=C.UTF-8"
-    settings += " KWIN_COMPOSE=Q QT_QUICK_BACKEND=software"  # there is no graphics card
-    run(f"systemd-run --collect --uid {USER} -p PAMName=login -p 'Environment={settings}' startplasma-wayland")
+    kind, compositor = ("x11", "N") if BOOKWORM else ("wayland", "Q")  # KWin 5 hangs in a window of Xvfb
+    settings = f"XDG_SEAT=seat0 XDG_SESSION_TYPE={kind} XDG_SESSION_CLASS=user DISPLAY=:7 LANG=C.UTF-8"
+    settings += f" KWIN_COMPOSE={compositor} QT_QUICK_BACKEND=software"  # there is no graphics card
+    run(f"systemd-run --collect --uid {USER} -p PAMName=login -p 'Environment={settings}' startplasma-{kind}")
     session = Session(USER, ":7")
     session.wait_for("org.kde.Solid.PowerManagement")
     return session
