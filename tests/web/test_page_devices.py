@@ -61,7 +61,13 @@ def test_pairing_over_tls_then_enrolling_at_the_device_with_one_try_cancelled(op
 def test_changes_for_a_device_that_is_off_are_shown_as_waiting_until_it_answers(open_page, cli, porch, mosquitto):
     with running(porch):
         pair(cli, porch, mosquitto)
-        user = open_page(cli, "porch")
+        user = open_page(cli)
+        user.sees("Nobody is enrolled yet")
+        user.pick("porch")
+        user.sees("2 people")
+        user.go_back()
+        user.sees("Nobody is enrolled yet")
+        user.go_forward()
         user.sees("2 people")
     picked(user).to_have_text("porch (offline)")
     user.go(ZOE)
