@@ -72,15 +72,16 @@ make_disk() {
     uname -n >"$ROOT/builder.txt"
     echo "127.0.0.1 localhost front-door front-door.local" >"$ROOT/etc/hosts"
     cp "$CHECKOUT/checks/booted/check.service" "$ROOT/etc/systemd/system/"
-    rm -f "$WORK/booted.img"
-    mke2fs -q -t ext4 -d "$ROOT" "$WORK/booted.img" 4G >/dev/null
+    DISK=$WORK/$1.img
+    rm -f "$DISK"
+    mke2fs -q -t ext4 -d "$ROOT" "$DISK" 4G >/dev/null
 }
 
 # machine KERNEL_ARGUMENTS [QEMU_OPTION...]
 # Its clock counts a nanosecond for each instruction, so the daemon keeps up with its camera however slow the emulation.
 machine() {
-    qemu-system-x86_64 -accel tcg -cpu SandyBridge -smp 1 -m 768 -icount shift=0,sleep=on -nodefaults -display none \
-        -no-reboot -serial stdio -drive "file=$WORK/booted.img,format=raw,if=virtio,cache=unsafe" \
+    qemu-system-x86_64 -accel tcg -cpu SandyBridge,-x2apic,-tsc-deadline -smp 1 -m 768 -icount shift=0,sleep=on -nodefaults -display none \
+        -no-reboot -serial stdio -drive "file=$DISK,format=raw,if=virtio,cache=unsafe" \
         -kernel "$WORK/cache/pi/vmlinuz" -initrd "$WORK/cache/pi/initrd.img" "${@:2}" -append \
         "root=/dev/vda rw console=ttyS0 quiet systemd.getty_auto=0 systemd.hostname=front-door $1" </dev/null
 }
