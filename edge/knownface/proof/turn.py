@@ -56,7 +56,8 @@ class Turn(Generic[V]):
 
     def is_made(self) -> bool:
         """Whether the last view completes it, if those that are not yet encoded prove to be the right face."""
-        if self.reach < TURN or self._leapt:
+        # A fade gets no second look, or one frame in many would slip through.
+        if self.reach < TURN or self._leapt or self._faded:
             return False
         views = list(self._views)
         fronts = [view for view in views if abs(self._reach(view)) < STILL / 2] or views[:1]
