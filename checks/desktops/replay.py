@@ -36,7 +36,7 @@ class LockScreenTrials(Trials):
                     result.named_s, asks = t, [(max(t + self.chance.uniform(0, _POLL_S), like["asked_s"]), event)]
             if asks and t >= asks[0][0]:
                 prover.ask(ProofRequest(asks.pop()[1].person, mode, seconds, "nonce", at_screen=True, confirms=True))
-            for event in prover.step(frame, t):
+            for event in prover.step(t):
                 if event.type == "verified":
                     result.verified_s = t + like["opening_s"]
                     return result

@@ -83,7 +83,7 @@ class AccessControl:
                 events += self._miss(event)
         if self.door:
             events += self._logged(self.door.ask(self.pipeline.tracks, self.prover, t))
-        events += self.prover.step(picture.frame if isinstance(picture, Picture) else picture, t)
+        events += self.prover.step(t)
         if self.door:
             events += self._logged(self.door.decide(self.pipeline.tracks, self.prover, t))
         self._show(self.prover.cue)

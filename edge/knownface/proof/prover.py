@@ -86,7 +86,7 @@ class Prover:
                 request.resume_at = -math.inf
                 request.cancelled |= request.at_screen  # it would be charged afresh, after the password
 
-    def step(self, _frame: object, t: float) -> list[Event]:
+    def step(self, t: float) -> list[Event]:
         """Call after every step of the pipeline, and also when no frame came."""
         events: list[Event] = []
         alive = {track.id for track in self._pipeline.tracks}
