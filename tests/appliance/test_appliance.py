@@ -16,6 +16,7 @@ from harness.originals import originals
 from knownface.base.settings import Settings, validate
 from knownface.commands.accounts import LOGIN_FILE
 from knownface_tools.login import pam_stack
+from knownface_tools.login.pam_rules import PamFolders
 
 ROOT = Path(__file__).parents[2]
 FILES = ROOT / "firmware_config"
@@ -64,12 +65,17 @@ def test_the_example_config_has_every_setting_at_its_default():
     text = (FILES / "config.toml").read_text()
     assert validate(tomllib.loads(text), Settings, "the example") == Settings(device_id="front-door")
     everything = tomllib.loads(re.sub(r"^#(?=\w)", "", text, flags=re.M))
-    assert msgspec.to_builtins(validate(everything, Settings, "the example")) == everything
+    assert msgspec.json.decode(msgspec.json.encode(validate(everything, Settings, "the example"))) == everything
 
 
-def test_the_pam_example_has_the_lines_that_enable_inserts(monkeypatch):
+def test_the_pam_example_has_the_lines_that_enable_inserts(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", "/opt/knownface/venv/bin/python")
-    assert pam_stack.lines(LOGIN_FILE) in (FILES / "pam" / "example").read_text()
+    folder = tmp_path / "etc/pam.d"
+    folder.mkdir(parents=True)
+    (folder / "SERVICE").write_text((FILES / "pam/example").read_text())
+    for kind in ("auth", "account"):
+        (folder / f"common-{kind}").write_text(f"{kind} required pam_unix.so\n")
+    assert pam_stack.is_current(PamFolders(tmp_path / "etc"), "SERVICE", LOGIN_FILE)
 
 
 @pytest.fixture
