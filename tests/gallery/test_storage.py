@@ -55,6 +55,22 @@ def test_files_of_the_first_release_open_whole(cli, clips):
     assert cli.json("people", "list") == [person]
 
 
+def test_files_of_the_second_release_open_whole(cli, clips):
+    shutil.copytree(Path(__file__).parents[1] / "released/format-2", cli.home)
+    cli.env = {"KNOWNFACE_PASSPHRASE": "second release"}
+    person = cli.json("people", "show", "Zoë")
+    assert (person["samples"], person["refuted_faces"], person["group"]) == (4, 1, "Members")
+    assert person["door"] == "Mon-Fri 08:00-18:00, until 2999-01-01"
+    assert named(cli.identify(clips.visit[5], clips.visit[30])) == ["Zoë"]
+    assert [entry["what"] for entry in cli.json("log")] == ["enroll", "correct", "group", "allow", "pair"]
+    assert [key["label"] for key in cli.json("keys", "list")] == ["laptop"]
+    assert companion_file(cli.home).read().devices["released"].pending
+    for name in ("gallery.bin", "keys.bin"):
+        (cli.home / name).unlink()
+    cli("restore", cli.home / "gallery.backup", "--door-rules", "--logins", "--yes")
+    assert cli.json("people", "show", "Zoë") == person
+
+
 def test_a_disk_that_fills_mid_write_leaves_the_old_gallery(enrolled, clips):
     def nearly_full():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
