@@ -102,7 +102,7 @@ def unplug_the_camera() -> None:
     until(lambda: status()["camera"] == "ok")
     report = sh(f"{REMOTE} doctor", check=False)
     print(report)
-    assert "Traceback" not in report and re.search(r"^(ok|warning) +camera", report, re.M)
+    assert "Traceback" not in report and re.search(r"ok +camera", report)
     sh(f"{REMOTE} aim --rotation 180 && grep 'rotation = 180' {HOME}/config.toml")
     start = len(journal())
     sh("echo vivid.0 >/sys/bus/platform/drivers/vivid/unbind")
