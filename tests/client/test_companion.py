@@ -85,7 +85,7 @@ def test_every_local_operation_works_remotely(site, clips, tmp_path):
         key = laptop.json(*DOOR, "keys", "list")[0]["key"]
         assert key in json.loads(laptop(*DOOR, "people", "export", "李雷"))["enrolled_by"]
         assert "李雷" in laptop(*DOOR, "calibrate")
-        assert [entry["what"] for entry in laptop.json(*DOOR, "log") if key in entry["by"]] == [
+        assert [entry["what"] for entry in laptop.json(*DOOR, "log") if key in (entry["by"] or "")] == [
             *("pair", "enroll", "refused", "enroll", "rename", "allow", "calibrate")
         ]
         laptop(*DOOR, "backup", tmp_path / "backup")

@@ -124,10 +124,11 @@ def test_used_messages_do_not_act_again_once_the_gallery_is_deleted(club):
         with club.door.off():
             (club.door.folder / "gallery.bin").unlink()
         used = [(topic, payload) for topic, payload in spy.heard if "/door/in/record/" in topic and payload]
-        assert len(used) == 2
+    assert len(used) == 2
+    with Listener(club.broker) as spy:  # it has not heard the first wipes, which both ends may make
         for topic, payload in used:
-            spy.broker.publish(topic, payload)
-        until(lambda: all(spy.heard.count((topic, b"")) == 2 for topic, _ in used))
+            spy.broker.publish(topic, payload, retain=True)
+        until(lambda: all((topic, b"") in spy.heard for topic, _ in used))
     assert club.door.device.names() == []
 
 

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import threading
 
 from playwright.sync_api import expect
 
@@ -19,15 +20,16 @@ WATCH_KINDS = """() => {
 }"""
 
 
-class Interrupted:
-    """An actor to whom something happens as the first arrow shows."""
+class Held:
+    """An actor who holds up the camera, and so its clock, from the first arrow until `go_on` is set."""
 
-    def __init__(self, actor, happening):
-        self._actor, self._happenings = actor, [happening]
+    def __init__(self, actor):
+        self._actor, self.go_on = actor, threading.Event()
 
     def frame(self, t, cue):
-        if cue in ("left", "right") and self._happenings:
-            self._happenings.pop()()
+        if cue in ("left", "right"):
+            self.go_on.wait(60)
+            self.go_on.set()  # so that a failed test ends
         return self._actor.frame(t, cue)
 
 
@@ -64,11 +66,12 @@ def test_it_follows_the_doors_decision(browser, cli, turners, door):
         stage.actor = None
         words.to_have_text("Look at the camera")
         alter(cli, Allow("Owner", RuleChange()))
-        stage.actor = Interrupted(turners.owner, lambda: alter(cli, SetDoor("Owner", None)))
+        stage.actor = owner = Held(turners.owner)
+        until(lambda: {"left", "right"} & set(page.evaluate("kinds")), 60)
+        alter(cli, SetDoor("Owner", None))
+        owner.go_on.set()
         words.to_have_text("Sorry, OwnerYou are not allowed in here")
-        kinds = set(page.evaluate("kinds"))
-        assert kinds & {"left", "right"}
-        assert ("welcome" in kinds, door.board.pulses(17)) == (False, 0)
+        assert ("welcome" in page.evaluate("kinds"), door.board.pulses(17)) == (False, 0)
         alter(cli, Allow("Owner", RuleChange()))
         until(lambda: "welcome" in page.evaluate("kinds"), 90)
         assert door.board.pulses(17) == 1
