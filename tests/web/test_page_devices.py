@@ -7,11 +7,26 @@ from playwright.sync_api import expect
 from harness.commands import until
 from harness.mosquitto import Mosquitto
 from harness.pages import NAMES, alter, device_on, make_up, pair, people_of, running, visitor
+from harness.scenes import Stage, daemon_on
+from knownface.base.settings import CameraSettings
+from knownface.capture.picture import Picture
 from knownface.commands.access import Allow, SetDoor
 from knownface.door.rules import RuleChange
 from knownface_tools.demo import faces
 
 ONEIL, ZOE, LI = NAMES
+
+
+class AimedStage(Stage):
+    """Its pictures carry the aim, as a real source's do. The page shows the aim that they carry."""
+
+    camera = CameraSettings()
+
+    def aim(self, settings):
+        self.camera = settings
+
+    def next_picture(self, timeout_s, rest_s=0):
+        return Picture(super().next_picture(timeout_s, rest_s).frame, self.camera)
 
 
 @pytest.fixture
@@ -148,7 +163,7 @@ def test_devices_that_differ_are_brought_into_line(open_page, cli, porch, mosqui
 
 
 def test_a_camera_is_aimed_checked_and_paused_from_afar_until_the_key_is_revoked(open_page, cli, porch, mosquitto):
-    with running(porch, 7) as stage:
+    with daemon_on(porch.open(), stage := AimedStage(visitor(7), speed=1)):
         pair(cli, porch, mosquitto)
         user = open_page(cli, "porch")
         user.go("Devices")
