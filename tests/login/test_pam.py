@@ -196,7 +196,7 @@ def test_remote_callers_and_unlisted_services_never_use_the_face(cli, pam, turne
         assert not pam.enters("login", "-I", "rhost=elsewhere.example")
         for server in ("sshd", "polkit-agent-helper-1"):  # the second with no login uid, as when systemd starts it
             assert not pam.enters(through=[shutil.copy("/bin/sh", tmp_path / server), "-c", '"$@"; exit $?', "sh"])
-        assert [event["type"] for event in daemon.events] == ["arrived"]
+        assert [event["type"] for event in until(lambda: daemon.events)] == ["arrived"]
 
 
 def test_sudo_gets_the_challenge_even_where_a_turn_would_do(cli, desk, pam, turners):
