@@ -97,8 +97,9 @@ class Challenge(Generic[V]):
             raise Failed("the prompt could not be shown", ignored=True)
         if self._turning and self.cue != "front":
             made = self._turn(t, seen, self._turning)
-            if view and not made and self._turning.was_missed(view, sparse):
-                self._ask_again(t, sparse)
+            # Only where frames are few. Elsewhere, a second chance would serve an impostor alone.
+            if sparse and view and not made and self._turning.was_missed(view):
+                self._ask_again(t)
         else:
             self._hold(t, seen)
         self.at_stake = self.at_stake or not (self._opening or self.cue == "front" or self._undelivered)
@@ -110,10 +111,10 @@ class Challenge(Generic[V]):
     def _give(self, cue: Cue, t: float) -> None:
         self.cue, self._cued_at, self._undelivered = cue, t, self._confirmed
 
-    def _ask_again(self, t: float, sparse: bool) -> None:
+    def _ask_again(self, t: float) -> None:
         """The turn counts for nothing. It was to the right side and in time, so a guess has gained nothing."""
         if not self._spare_turns:
-            raise Failed("the camera is too slow; turn more slowly" if sparse else "you turned too far", excused=sparse)
+            raise Failed("the camera is too slow; turn more slowly", excused=True)
         self._spare_turns -= 1
         self._give("front", t)
 

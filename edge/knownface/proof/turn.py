@@ -46,13 +46,13 @@ class Turn(Generic[V]):
         elif len(self._after) < _KEPT_AFTER:
             self._after.append(view)
 
-    def was_missed(self, view: V, sparse: bool) -> bool:
-        """Whether the head has turned, but too fast or too far to be judged. A leap is excused only if `sparse`."""
+    def was_missed(self, view: V) -> bool:
+        """Where frames are few: whether the head has turned, but too fast or too far for them to show it."""
         if self._faded:
             return False
         if view.vouched is False:
-            return self._reach(view) >= 2 * TURN and (sparse or self.reach > TURN / 2)
-        return sparse and self.reach >= TURN and self._leapt and self._gain < STILL / 2
+            return self._reach(view) >= 2 * TURN
+        return self.reach >= TURN and self._leapt and self._gain < STILL / 2
 
     def is_made(self) -> bool:
         """Whether the last view completes it, if those that are not yet encoded prove to be the right face."""

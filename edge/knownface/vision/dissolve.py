@@ -10,7 +10,7 @@ from knownface.vision.windows import Sighting
 
 # What is left of the middle picture after the best mix of the ends, against the difference between the ends.
 # Real turns leave 0.24 and more, and fades on a screen that shakes or drifts 0.08 and less.
-_MIN_NOVELTY = 0.18
+_MIN_NOVELTY = 0.2
 _ROUNDS = 3
 _STEP_PX = 2
 
