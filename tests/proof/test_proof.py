@@ -94,8 +94,9 @@ def test_nothing_is_at_stake_until_a_request_to_turn_has_shown():
         (lambda yaw, goal, since: smooth(yaw, goal * 0.4, since), "no smooth turn"),
         (lambda yaw, goal, since: smooth(yaw, -goal, since), "the other way"),
         (lambda yaw, goal, since: yaw + max(-0.12, min(0.12, goal - yaw)), "before the prompt"),
+        (lambda yaw, goal, since: yaw + max(-0.04, min(0.04, goal - yaw)) * (1 + (since > 0.1)), "before the prompt"),
     ],
-    ids=["a photo", "swapped photos", "a bent photo", "the wrong side", "too quick for a person"],
+    ids=["a photo", "swapped photos", "a bent photo", "the wrong side", "too quick for a person", "already on its way"],
 )
 def test_anything_else_fails(head, reason, seed, lag_s):
     with pytest.raises(Failed, match=reason):

@@ -12,6 +12,7 @@ Cue = Literal["front", "left", "right"]
 _FRONT = 0.1
 _HOLD_S = (0.25, 0.7)
 _REFLEX_S = 0.12  # nobody answers a prompt sooner
+_QUICKEST_S = 0.32  # nor makes a whole turn sooner, but a video that was about to turn does
 _RESPONSE_S = 2.0
 _SETTLE_S = 3.0
 _DELIVERY_S = 1.5  # how late a prompt may show
@@ -153,6 +154,8 @@ class Challenge(Generic[V]):
         if turn.reach > _FRONT and (self._undelivered or t - self._cued_at < _REFLEX_S):
             raise Failed("you turned before the prompt")
         if made := turn.is_made():
+            if not self._confirmed and t - self._cued_at < _QUICKEST_S:  # a confirmation may lag behind its prompt
+                raise Failed("you turned before the prompt")
             self.turns += [] if self._opening else [turn]
             self._opening = False
             self._give("front", t)
