@@ -1,7 +1,12 @@
 """Values as text for people, in a terminal or a report."""
 
+import re
 import unicodedata
+from functools import lru_cache
 from typing import Any
+
+# A spreadsheet runs a cell that begins so. In some countries it also begins a new cell at a semicolon.
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@\uff1d\uff0b\uff0d\uff20])")
 
 
 def cell(value: Any) -> str:
@@ -15,3 +20,9 @@ def cell(value: Any) -> str:
 def plain(text: str) -> str:
     """Nothing that a terminal would obey."""
     return text if text.isprintable() else "".join(c for c in text if unicodedata.category(c) != "Cc")
+
+
+@lru_cache(maxsize=4096)
+def inert(text: str) -> str:
+    """Text that a spreadsheet will not take for a formula."""
+    return _FORMULA.sub(r"\1'", text)

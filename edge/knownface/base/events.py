@@ -14,7 +14,7 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     radius: float | None = None
     sample: str | None = None
     prompt: str | None = None
-    text: str | None = None  # the prompt, in words
+    text: str | None = None  # the prompt, or the reason for a denial, in words
     proof: str | None = None
     nonce: str | None = None
     reason: str | None = None  # why the door opened, or stayed shut

@@ -1,4 +1,4 @@
-"""config.toml. docs/configuration.md describes each key."""
+"""config.toml. firmware_config/config.toml lists each key."""
 
 import re
 import tomllib

@@ -10,8 +10,8 @@ from knownface.audit.database import AuditLog
 from knownface.base.address import Address
 from knownface.base.errors import RefusedError
 from knownface.base.home import Home, models_folder
+from knownface.base.network_time import is_synchronised
 from knownface.checkup.findings import Check, Verdict, judge
-from knownface.door.clock import is_synchronised
 from knownface.gallery import reports
 from knownface.gallery.store import Store
 from knownface.keys.keyring import Keyring
@@ -50,7 +50,7 @@ def _gallery(home: Home) -> Iterator[Verdict]:
 def _permissions(home: Home) -> Iterator[Verdict]:
     folder = home.folder
     owner = folder.stat().st_uid
-    for path in [home.config, *folder.glob("*.bin")]:
+    for path in [home.config, *folder.glob("*.bin"), *folder.glob("audit.db")]:
         if path.stat().st_uid != owner and path != home.config:
             raise RefusedError(f"{path} has another owner than its folder; run: chown -R {owner} {folder}")
         secret = path != home.config or home.settings.mqtt.password or "@" in home.settings.mqtt.broker
@@ -67,7 +67,7 @@ def _keys(home: Home) -> Iterator[Verdict]:
 
 def _clock(home: Home) -> Iterator[Verdict]:
     trusted = is_synchronised() or home.settings.door.trust_clock
-    fix = "door rules with hours or an end date stay shut until it is, so run: timedatectl set-ntp true"
+    fix = "door rules with hours or dates stay shut until it is, so run: timedatectl set-ntp true"
     yield judge(trusted, f"{time.strftime('%Y-%m-%d %H:%M %Z')}{'' if trusted else ', not synchronised'}", fix)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
+from knownface.base.errors import RefusedError
 from knownface.base.messages import PersonId, Text
 from knownface.commands.request import Change, Changed, ChangeTo, Context, Request
 from knownface.door.rules import Rule
@@ -98,6 +99,8 @@ class Adopt(Change, frozen=True):
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         new = [Group(access.new_group(gallery, g.name).name, g.rule) for g in self.groups if not gallery.group(g.name)]
+        if len(gallery.groups) + len(new) > access.MAX_GROUPS:
+            raise RefusedError("the backup has too many groups to add; delete some")
         gallery.groups |= {names.key(group.name): group for group in new}
         known = {person.id for person in gallery.people}.union(gallery.removed)  # some left another device only
         changes.remove(gallery, *(person for person in self.removed if person not in known))

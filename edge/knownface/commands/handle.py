@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
-from knownface.base.arrays import Image
 from knownface.base.errors import RefusedError
 from knownface.base.state import DaemonEvent, State
 from knownface.door.reasons import Standing
@@ -42,11 +41,6 @@ class LoopState:
     paused_until: float = -math.inf
     frames: int = 0
     busy_s: float = 0.0  # spent on pictures, as against waiting for them
-
-    @property
-    def frame(self) -> Image | None:
-        """The picture's whole view, which may be kept."""
-        return self.picture.frame if self.picture else None
 
 
 class SeenFace(msgspec.Struct, frozen=True, omit_defaults=True):

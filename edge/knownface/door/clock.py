@@ -4,7 +4,7 @@ import sys
 import time
 from datetime import datetime
 
-from knownface.base.network_time import is_synchronised as is_synchronised
+from knownface.base.network_time import is_synchronised
 
 
 def trusted_now(always: bool) -> datetime | None:

@@ -1,4 +1,4 @@
-"""The only changes to door rules and groups. Each tells what it admits from what it takes away."""
+"""Changes to people's and groups' door rules. Each tells what it admits from what it takes away."""
 
 from knownface.base.errors import RefusedError
 from knownface.door.curbs import Access

@@ -34,7 +34,11 @@ class Commands:
     def receive(self, sender: bytes, caller: Caller, command: Command, may_answer: Callable[[], bool]) -> None:
         """`may_answer` rations the answers that anyone could draw out by replaying a message."""
         now, stamp = self.stamp(), command.stamp
-        seen = {id: at for id, at in self._seen.get(sender, {}).items() if now.uptime_s - at <= FRESH_S}
+        seen = {
+            id: at
+            for id, at in self._seen.get(sender, {}).items()
+            if now.uptime_s - at <= FRESH_S or (sender, id) in self._wanted  # one that still runs is not stale
+        }
         self._seen[sender] = seen
         if command.cancel:
             with self._lock:

@@ -2,7 +2,6 @@
 
 import math
 import random
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from knownface.base.events import Event
@@ -35,7 +34,6 @@ class ProofRequest:
     events: list[Event] = field(default_factory=list)
     refusal: str | None = None
     resume_at: float = -math.inf
-    on_end: Callable[["ProofRequest"], None] = lambda _: None
 
     @property
     def proof(self) -> Event | None:
@@ -67,7 +65,6 @@ class Prover:
             self.requests.append(request)
         else:
             request.refusal = "the paper profile never verifies anyone"
-            request.on_end(request)
 
     def cancel(self, request: ProofRequest) -> None:
         """Whoever asked has gone: stop prompting at the next step."""
@@ -172,7 +169,6 @@ class Prover:
     def _end(self, request: ProofRequest, refusal: str | None) -> None:
         self.requests.remove(request)
         request.refusal = refusal
-        request.on_end(request)
 
 
 def _say(request: ProofRequest, track: Track, prompt: str, text: str) -> list[Event]:

@@ -12,7 +12,6 @@ from knownface.vision.face import Detector
 from knownface.vision.windows import close_up
 
 _QUEUED = 2  # one for the encoder to work on, and one for it to go on with; more would only grow stale
-_HOPELESS_YAW = 0.6  # where `quality` stops counting a view
 
 
 class Weigher:
@@ -26,7 +25,7 @@ class Weigher:
         # A proof's routine looks leave a place free for those that it turns out to rest on.
         room = self._queue.length < _QUEUED - (track.watched and not track.evidence.urgent)
         # Nor has it the time to look closer at a head that is turned too far to count.
-        if room and not (track.watched and abs(track.face.yaw) > _HOPELESS_YAW):
+        if room and not (track.watched and abs(track.face.yaw) > quality.MAX_YAW):
             close = close_up(picture, track.sighting, self._detector)
             track.sighting, track.weighed_at = close or track.sighting, t
             track.measure(picture)

@@ -1,1 +1,1 @@
-"""From a frame to tracked faces and their templates."""
+"""From a picture to faces and their templates."""

@@ -25,7 +25,7 @@ MIN_EYE_PX, GOOD_EYE_PX = 9.0, 12.0
 SURELY_A_FACE = 0.7  # the detector's score; other things seldom pass it
 PLAINLY_A_FACE = 0.88  # and were never seen to pass this
 FRONTAL_YAW = 0.35
-_MAX_YAW = 0.6  # about 50 degrees
+MAX_YAW = 0.6  # about 50 degrees
 _MAX_LEAN = 20.0  # degrees
 _MIN_SCORE, _GOOD_SCORE = 0.78, 0.85
 _MIN_ROOM = 0.33  # between the landmarks and the picture's edge, in eye distances
@@ -55,7 +55,7 @@ def grade(picture: Picture, sighting: Sighting) -> Grade:
     eye_px = min(face.eye_px, sighting.placed.eye_px * picture.detail)  # enlarging adds nothing
     left, top, right, bottom = picture.bounds
     room = min(min(p.real - left, right - p.real, p.imag - top, bottom - p.imag) for p in sighting.placed.landmarks)
-    if abs(face.yaw) > _MAX_YAW:
+    if abs(face.yaw) > MAX_YAW:
         return Grade(TURNED_AWAY)
     if eye_px < MIN_EYE_PX or (eye_px < GOOD_EYE_PX and face.score < _MIN_SCORE):
         return Grade(TOO_SMALL)

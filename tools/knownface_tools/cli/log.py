@@ -2,10 +2,8 @@
 
 import csv
 import io
-import re
 import sys
 from datetime import datetime
-from functools import cache
 from operator import itemgetter
 from typing import TYPE_CHECKING, cast
 
@@ -18,6 +16,7 @@ from knownface.commands.log import Log, LogEntry, ReadLog
 from knownface_tools.cli import output
 from knownface_tools.cli.moments import read_period
 from knownface_tools.cli.output import Row, json_option
+from knownface_tools.text import inert
 
 if TYPE_CHECKING:
     from knownface.client.fleet import Fleet
@@ -25,8 +24,6 @@ if TYPE_CHECKING:
 _LATEST = 50
 _OUTCOMES = ("opened", "denied", "verified", "refused", "stranger", "fault", "changes")
 _CSV_COLUMNS = ("time", "what", "name", "reason", "detail", "by", "nearest", "distance", "person", "clock_set")
-# A spreadsheet runs a cell that begins so. In some countries it also begins a new cell at a semicolon.
-_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@\uff1d\uff0b\uff0d\uff20])")
 
 
 @click.command()
@@ -114,12 +111,7 @@ def _print_csv(rows: list[Row]) -> None:
     columns, text = ("device",) * bool(output.devices()) + _CSV_COLUMNS, io.StringIO()
     for row in rows:
         for column in ("name", "detail", "by", "nearest"):
-            row[column] = row[column] and _inert(row[column])
+            row[column] = row[column] and inert(row[column])
     csv.writer(text).writerows([columns, *map(itemgetter(*columns), rows)])
     # Without the mark, Excel takes UTF-8 for the system's old code page.
     click.echo(text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig"), nl=False)
-
-
-@cache
-def _inert(text: str) -> str:
-    return _FORMULA.sub(r"\1'", text)

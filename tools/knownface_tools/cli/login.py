@@ -108,13 +108,16 @@ def enable(service: str | None, again: bool, etc: Path) -> None:
         if service is not None:
             pam_stack.enable(PamFolders(etc), service, settings.path)
         # The others too, as one of them may be included by this one, with lines that would run the helper twice.
-        for other in [name for name in settings.services if name != service]:
-            _renew(PamFolders(etc), other, settings)
+        others = [name for name in settings.services if name != service]
+        renewed = ", ".join(name for name in others if _renew(PamFolders(etc), name, settings))
         settings.services = sorted({*settings.services, *([service] if service else [])})
-    click.echo(f"{service} now takes a face; try it with: knownface login test" if service else "the lines are renewed")
+    if service:
+        click.echo(f"{service} now takes a face; try it with: knownface login test")
+    else:
+        click.echo(f"renewed the lines of: {renewed}" if renewed else "no lines were renewed")
 
 
-def _renew(folders: PamFolders, service: str, settings: Login) -> None:
+def _renew(folders: PamFolders, service: str, settings: Login) -> bool:
     try:
         pam_stack.enable(folders, service, settings.path)
     except RefusedError as refusal:
@@ -122,6 +125,8 @@ def _renew(folders: PamFolders, service: str, settings: Login) -> None:
             pam_stack.disable(folders, service)
             settings.services.remove(service)
         output.note(f"{service} is {'disabled' if service in NO_PROMPTS else 'left as it was'}: {refusal}")
+        return False
+    return True
 
 
 @login.command("test")

@@ -1,4 +1,4 @@
-"""`knownface` and `knownfaced`."""
+"""The `knownface` command."""
 
 import importlib
 from typing import NoReturn

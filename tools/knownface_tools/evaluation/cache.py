@@ -1,4 +1,4 @@
-"""Eyes that work each answer out once, so that playing a clip against another gallery costs little."""
+"""Models that work each answer out once, so that playing a clip against another gallery costs little."""
 
 import hashlib
 from collections.abc import Callable

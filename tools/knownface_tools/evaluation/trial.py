@@ -55,7 +55,7 @@ def progress(items: Iterable[_T], doing: str) -> Iterable[_T]:
 
 
 class Trial:
-    """Give it `remembering` eyes: it plays each visit many times."""
+    """Give it `remembering` models: it plays each visit many times."""
 
     def __init__(self, dataset: Dataset, settings: Settings, models: FaceModels) -> None:
         self.dataset = dataset

@@ -15,6 +15,7 @@ from knownface.base.arrays import Image
 from knownface.base.files import write_atomically
 from knownface.capture.footage import Clip
 from knownface.recognition.evidence import Verdict
+from knownface_tools.text import inert
 from knownface_tools.video.movie import Movie
 from knownface_tools.video.replay import Moment
 
@@ -90,7 +91,7 @@ class Timeline:
             table = csv.writer(text)
             table.writerow(("source", "start_s", "end_s", "name", "person"))
             for source, start, end, name, person in sorted(self._rows):
-                table.writerow((_inert(source), f"{start:.2f}", f"{end:.2f}", _inert(name), person))
+                table.writerow((inert(source), f"{start:.2f}", f"{end:.2f}", inert(name), person))
             # The mark lets spreadsheets see that it is UTF-8.
             write_atomically(self._path, text.getvalue().encode("utf-8-sig", "backslashreplace"))
 
@@ -107,8 +108,3 @@ class Timeline:
             start, end = self._spans.get(track.id, (moment.t, moment.t))
             spans[track.id] = start, moment.t if track.in_view and not track.evidence.suspended else end
         self._spans = spans
-
-
-def _inert(text: str) -> str:
-    """Text that a spreadsheet will not take for a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

@@ -176,7 +176,7 @@ export async function sheetImport(api, view) {
     const tables = sheets.length > 1 ? sheets.filter(({ path }) => /\.csv$/i.test(path)) : sheets;
     for (const one of files) if (!sheets.includes(one)) photos.set(one.path, one);
     if (tables.length === 1) [sheet] = tables;
-    else if (sheets.length && !sheet)
+    else if (sheets.length)
       return plan().then(() => fill(given, "There are several sheets in that. Drop the one that you mean."));
     return plan();
   };

@@ -144,10 +144,11 @@ class Enrollment {
     return this.attempt(async (signal, cancel) => {
       const show = this.present(h(".view", "No picture leaves the device"), cancel);
       const outcomes = await atDevice(this.api, this.form(more), show, signal);
+      const retry = (again) => this.atDevice({ ...more, ...again });
       const browser = () => button("Use this browser's camera instead", () => this.fromBrowser());
       if (answered(outcomes).length) await this.finish(outcomes);
       else if (outcomes[0].code === "cancelled") this.offer(note("plain", "Cancelled, so nothing was saved."));
-      else this.offer(troubles(outcomes, { ...this.remedies((again) => this.atDevice(again)), no_daemon: browser }));
+      else this.offer(troubles(outcomes, { ...this.remedies(retry), no_daemon: browser }));
     });
   }
 
@@ -176,7 +177,7 @@ class Enrollment {
     fill(this.result, h("p.empty", "Saving…"));
     const failed = ({ message, code }) => [{ error: message, code }];
     const outcomes = await draft.call("enroll", this.form(more)).catch(failed);
-    const retry = (again) => this.attempt(() => this.save(draft, again));
+    const retry = (again) => this.attempt(() => this.save(draft, again && { ...more, ...again }));
     const rest = [troubles(outcomes, this.remedies(retry)), await draft.remarks()];
     if (refused(outcomes).length < outcomes.length) return this.finish(outcomes, rest);
     const rename = !this.known && "device" in outcomes[0] && button("Try again with the name above", () => retry());

@@ -3,12 +3,18 @@ import { dotted, field, h, list, persons, row, sentence } from "./dom.js";
 import { waitingList } from "./roster.js";
 import { ruleForm } from "./rule_form.js";
 
+/** Names that read the same are one group to a device, which would give it the new form's rule. */
+function key(name) {
+  const visible = name.replace(/\p{Cf}/gu, "").normalize("NFKC");
+  return visible.toLowerCase().toUpperCase().trim().replace(/\s+/g, " ");
+}
+
 export function editGroup(api, roster, known) {
   const name = h("input", { required: true, autocomplete: "off" });
   const form = ruleForm(api, roster, known?.rule, !known && field("Name", name));
   dialog(known ? `Limit the group ${known.group}` : "New group", form.element, "Save", async () => {
     const group = known?.group ?? name.value.trim();
-    const taken = !known && roster.groups.some(([one]) => one.group.toLowerCase() === group.toLowerCase());
+    const taken = !known && roster.groups.some(([one]) => key(one.group) === key(group));
     if (taken) throw new Error("there is a group of that name already; change it in the list, or choose another name");
     await api.change(
       "SetGroupRule",
