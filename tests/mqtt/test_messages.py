@@ -1,5 +1,7 @@
 """Fuzzing of everything that a broker can hand to a device."""
 
+import threading
+
 import msgspec
 import pytest
 from hypothesis import given, settings
@@ -111,6 +113,17 @@ def test_a_command_runs_once_and_only_while_it_is_fresh():
     send(1, stamp)
     assert len(ran) == 1
     assert answers[-1] == answers[-2]
+
+
+def test_a_command_that_runs_for_longer_than_its_stamp_is_fresh_is_not_called_stale(monkeypatch):
+    answers, finish = [], threading.Event()
+    commands = Commands("boot", lambda *_: finish.wait(20) and {}, lambda _, answer: answers.append(answer))
+    command = Command(bytes(16), commands.stamp(), Status())
+    commands.receive(b"key", ADMIN, command, lambda: True)
+    monkeypatch.setattr("knownface.mqtt.live.FRESH_S", -1)
+    commands.receive(b"key", ADMIN, command, lambda: True)
+    finish.set()
+    assert [answer.stale for answer in until(lambda: answers)] == [False]
 
 
 @pytest.mark.parametrize("field", ["type", "device", "boot", "seq", "person", "name", "proof", "nonce", "signature"])

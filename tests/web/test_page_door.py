@@ -64,6 +64,10 @@ def test_a_group_limits_its_members(user, enrolled):
     user.press("Allow")
     user.sees("Sat 10:00-12:00 (in Juniors)", "1 person")
     assert people_of(enrolled)["Five"].group == "Juniors"
+    user.press("New group")
+    user.field("Name").fill("\uff2auniors")  # a wide J, which a device reads as the same name
+    user.press("Save")
+    user.sees(re.compile("a group of that name already"))
 
 
 @pytest.mark.parametrize("gap_ms", [200, 450])
