@@ -4,11 +4,14 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
 from knownface.base.arrays import Floats
+from knownface.tracking.pace import TOO_SLOW_S
 from knownface.vision.face import Encoder
 from knownface.vision.network import QUICK_S
 from knownface.vision.windows import Sighting
 
 Template = Future[Floats | None]
+
+_RETIME_S = 5.0
 
 
 class EncoderQueue:
@@ -25,6 +28,7 @@ class EncoderQueue:
         self._worker = worker or ThreadPoolExecutor(1, "encoder")
         self._queued: list[Template] = []
         self._costs_s: tuple[float, ...] = ()
+        self._slow: tuple[float, Sighting] | None = None  # the last face, if it took too long, and when it was done
 
     @property
     def cost_s(self) -> float:
@@ -45,8 +49,14 @@ class EncoderQueue:
         template.set_result(self._encode(sighting))
         return template
 
+    def retime(self) -> None:
+        """Encode that face again now and then, so that a burst of load does not stand as a fault until the next one."""
+        if (slow := self._slow) and not self.length and self._clock() - slow[0] > _RETIME_S:
+            self.submit(slow[1])
+
     def _encode(self, sighting: Sighting) -> Floats | None:
         start = self._clock()
         template = self._encoder.encode(sighting.frame, sighting.face)
         self._costs_s = (*self._costs_s[-2:], self._clock() - start)
+        self._slow = (self._clock(), sighting) if self.cost_s > TOO_SLOW_S else None
         return template

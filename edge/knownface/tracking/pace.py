@@ -5,7 +5,7 @@ from itertools import pairwise
 
 _SPARSE_S = 0.09  # between frames. Beyond this, a quick turn can fall between two of them
 _TOO_SPARSE_S = 0.22  # and beyond this, most do
-_TOO_SLOW_S = 0.5  # for an encoding
+TOO_SLOW_S = 0.5  # for an encoding
 
 
 class Pace:
@@ -19,11 +19,11 @@ class Pace:
         return any(later - earlier > _SPARSE_S for earlier, later in pairwise(self._times))
 
     def note(self, t: float, wants_next: bool) -> None:
-        """A frame has been looked at."""
+        """A frame has been looked at. A camera that is too slow is timed all along, so that its fault ends with it."""
         self._times.append(t)
         if len(self._times) > 2:
             self.gap_s = min(later - earlier for earlier, later in pairwise(self._times))
-        if not wants_next:
+        if not wants_next and self.gap_s <= _TOO_SPARSE_S:
             self._times.clear()
 
 
@@ -34,7 +34,7 @@ def too_slow(gap_s: float, encoding_s: float) -> str | None:
             f"the camera is too slow for proof of presence, at {1 / gap_s:.1f} frames a second; "
             "add light, or choose a stream of 10 or more"
         )
-    if encoding_s > _TOO_SLOW_S:
+    if encoding_s > TOO_SLOW_S:
         return (
             f"this computer is too slow for proof of presence, at {encoding_s:.1f} s for each face; "
             "stop other programs, and check its cooling and power supply"

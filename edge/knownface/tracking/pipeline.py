@@ -122,6 +122,7 @@ class Pipeline:
 
     def expire(self, t: float) -> list[Event]:
         """Encodings come in and presence ends by the clock, whether or not frames still come."""
+        self.queue.retime()
         events = [event for track in list(self.tracks) for event in self._take_in(track)]
         return events + [e for track in list(self.tracks) if t - track.seen_at > _LOST_S for e in self._end(track)]
 

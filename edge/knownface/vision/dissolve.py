@@ -9,10 +9,10 @@ from knownface.vision.face import similarity
 from knownface.vision.windows import Sighting
 
 # What is left of the middle picture after the best mix of the ends, against the difference between the ends.
-# Real turns leave 0.24 and more, and fades on a screen that shakes or drifts 0.08 and less.
-_MIN_NOVELTY = 0.2
-_ROUNDS = 3
-_STEP_PX = 2
+# Real turns leave 0.19 and more, and fades on a screen that shakes or drifts 0.09 and less.
+_MIN_NOVELTY = 0.16
+_ROUNDS = 10  # the faces of a wide turn lie many steps apart
+_STEP_PX, _SETTLED_PX = 2, 0.1
 
 
 def is_dissolve(first: Sighting, middle: Sighting, last: Sighting) -> bool:
@@ -29,6 +29,8 @@ def is_dissolve(first: Sighting, middle: Sighting, last: Sighting) -> bool:
         weights = np.linalg.lstsq(parts, between[box].ravel(), rcond=None)[0]
         # The weights of an end's gradients say how far it has yet to slide.
         steps = (weights[3:].reshape(2, 2) / np.maximum(weights[:2, None], 0.2)).clip(-_STEP_PX, _STEP_PX)
+        if np.abs(steps).max() < _SETTLED_PX:
+            break
         offsets += steps @ (1j, 1)
     return bool((between[box].ravel() - parts @ weights).std() < _MIN_NOVELTY * (start - end).std())
 
