@@ -42,7 +42,7 @@ class SlowBoard(Executor):
 
     def __init__(self, models, costs=BOARDS["instant"], fps=FPS):
         self.t, self.fps, self.encodings = 0.0, fps, 0
-        self._models, self._costs = models, costs
+        self._models, self.costs = models, costs
         self._jobs = deque()  # when each will be done, its future and its result
 
     def __getattr__(self, name):
@@ -75,7 +75,7 @@ class SlowBoard(Executor):
 
     def encode(self, frame, face):
         self.encodings += 1
-        self.t += self._costs.encode_s / (self._costs.threads * self._costs.share)
+        self.t += self.costs.encode_s / (self.costs.threads * self.costs.share)
         return self._models.encoder.encode(frame, face)
 
     def submit(self, work, *arguments):
@@ -87,7 +87,7 @@ class SlowBoard(Executor):
         return self._jobs[-1][1]
 
     def _work(self, detections):
-        self._pass(detections * self._costs.detect_s / (self._costs.share if self._jobs else 1))
+        self._pass(detections * self.costs.detect_s / (self.costs.share if self._jobs else 1))
 
     def _pass(self, seconds):
         self.t += max(seconds, 0)

@@ -12,8 +12,9 @@ from device import DOOR, HOME, PULSE_S, REMOTE, door_log, journal, override, pai
 from rig import CAMERA, RELAY, VIVID, Doorstep, sh, until
 
 
-def all_is_well() -> bool:
-    return not status()["faults"]
+def wait_until_well() -> None:
+    """Seldom asked, as each command takes the one core from the daemon, which then rightly finds it too slow."""
+    until(lambda: not status()["faults"], every_s=4)
 
 
 def first_boot() -> None:
@@ -37,7 +38,8 @@ def enroll_and_open(doorstep: Doorstep) -> None:
     sh(f"{REMOTE} door allow Owner")
     assert not doorstep.visit("stranger", 4)
     assert doorstep.visit("owner") and door_log().count("opened") == len(doorstep.lock.pulses_s) == 1
-    assert doorstep.heard_sound and until(all_is_well)
+    assert doorstep.heard_sound
+    wait_until_well()
     memory = [sh(f"grep ^Pss: /proc/{pid}/smaps_rollup").split()[1] for pid in sh("pgrep -u knownface").split()]
     say(f"the door opened only for the allowed owner, for {doorstep.lock.pulses_s[0]:.2f} s")
     say(f"the daemon and the relay's process take {' and '.join(memory)} KiB (PSS)")
@@ -55,7 +57,7 @@ def halt_during_pulses(doorstep: Doorstep) -> None:
         ("the service killed", "kill -KILL $all", None),
         ("the daemon stopped until the watchdog came", "kill -STOP $daemon", None),
     ]:
-        until(all_is_well)
+        wait_until_well()
         daemon, before = unit("MainPID"), len(doorstep.lock.pulses_s)
         ids = f"daemon={daemon} all='{sh(f'cat {group}/cgroup.procs')}';"
         with subprocess.Popen(["knownface", "door", "open"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
@@ -81,7 +83,7 @@ def lose_the_header(doorstep: Doorstep) -> None:
     assert "GPIO 17" in sh("! knownface door open") and door_log().count("opened") == opened
     doorstep.who = "nobody"
     rig.switch_header(True)
-    until(all_is_well)
+    wait_until_well()
     assert doorstep.visit("owner") and unit("MainPID") == daemon
     say("without its GPIO chip the daemon named the owner and opened nothing, and then it recovered")
 

@@ -78,6 +78,15 @@ def test_what_is_not_a_picture_is_refused(enrolled, picture):
             call(picture)
 
 
+@pytest.mark.parametrize("name", [7, None, Path("me.jpg"), b"Five"])
+def test_a_name_that_is_not_text_is_refused(enrolled, clips, name):
+    gallery = knownface.Gallery(enrolled.home)
+    for call in (lambda: gallery.enroll(name, clips.enroll[7]), lambda: gallery.remove(name)):
+        with pytest.raises(knownface.KnownfaceError, match=r"must be text|malformed"):
+            call()
+    assert len(gallery.people()) == 2
+
+
 def test_one_picture_is_not_a_stream(enrolled):
     with pytest.raises(knownface.KnownfaceError, match="give it to identify"):
         list(knownface.Gallery(enrolled.home).follow(faces.orl_frames(5, [9], 1)[0]))

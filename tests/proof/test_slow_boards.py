@@ -8,8 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.proof_trials import times
+from harness.slow_board import Costs, SlowBoard
+from knownface.gallery.store import Store
 from knownface.proof.cooldown import Cooldown
 from knownface.proof.turn import TURN, Turn
+from knownface_tools.demo import faces
 
 
 def made(yaws):
@@ -69,7 +72,7 @@ def test_another_face_gains_nothing_from_the_frames_that_a_slow_board_skips(tria
 def test_a_camera_that_is_too_slow_says_so_before_anything_is_at_stake(trials):
     for result in trials.on("instant", fps=3).followers(3):
         assert "the camera is too slow" in result.refusal
-        assert "3.0 frames a second" in result.fault
+        assert "under 4.5 frames a second" in result.fault
         assert not (result.prompted or result.charged)
 
 
@@ -77,3 +80,20 @@ def test_nobody_is_charged_for_turns_that_fall_between_frames(trials):
     results = trials.on("instant", fps=5).followers(10)
     assert len(times(results)) >= 6
     assert not any(result.charged for result in results)
+
+
+@pytest.mark.parametrize(("costs", "fps", "culprit"), [(Costs(encode_s=2), 20, "computer"), (Costs(), 3, "camera")])
+def test_the_fault_lasts_as_long_as_its_cause_with_nobody_there(enrolled, models, costs, fps, culprit):
+    board = SlowBoard(models, costs, fps)
+    pipeline = board.pipeline(Store(enrolled.open()).recogniser())
+
+    def show(frame, seconds):
+        for _ in board.frames(pipeline, board.t + seconds):
+            pipeline.step(frame, board.t)
+
+    show(faces.orl_frames(5, [9], 1)[0], 4)
+    show(faces.empty_frames(1)[0], 20)
+    assert f"{culprit} is too slow" in pipeline.fault
+    board.costs, board.fps = Costs(), 20
+    show(faces.empty_frames(1)[0], 7)
+    assert pipeline.fault is None

@@ -27,6 +27,16 @@ def test_someone_who_keeps_still_is_encoded_every_three_seconds(enrolled, models
     assert pipeline.tracks[0].evidence.encodings <= 3 + 1 + 3
 
 
+def test_someone_who_speaks_needs_few_encodings(footage, models, tmp_path):
+    frames = frames_of(footage / "turns/fadg0/sa1.mp4")
+    local, collector = Local(Home.open(tmp_path)), Collector(models, Store(Home.open(tmp_path)).profile)
+    collector.add_paths([footage / "studio/enroll/fadg0"])
+    local.change([Enroll("Owner", collector.finish())])[0][0].result()
+    pipeline = Pipeline(models, local.store.recogniser())
+    assert story(play(pipeline, (frames + frames[::-1]) * 2)) == ["arrived Owner"]
+    assert pipeline.tracks[0].evidence.encodings <= 16
+
+
 def put_on(frame, face, other, others_face):
     """The other face in this one's place, size and light, with the same hair, clothes and room."""
     (left, right), (other_left, other_right) = face.landmarks[:2], others_face.landmarks[:2]

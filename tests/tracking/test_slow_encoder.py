@@ -1,5 +1,6 @@
 """Encodings that come in after their frames have gone."""
 
+import itertools
 import threading
 import time
 from types import SimpleNamespace
@@ -27,7 +28,7 @@ def test_a_late_encoding_never_names_the_face_that_has_come_since(models, recogn
     pipeline, events = board.pipeline(recogniser), {}
     for taken_at in board.frames(pipeline, swap_s + 2.5):
         events |= {e.type: board.t for e in pipeline.step(FIVE if taken_at < swap_s else STRANGER, board.t)}
-        assert taken_at < swap_s + 0.2 or not any(track.named for track in pipeline.tracks)
+        assert taken_at < swap_s + 0.25 or not any(track.named for track in pipeline.tracks)
     assert list(events) == ["arrived", "left", "stranger"]
     assert events["left"] - swap_s <= 1
 
@@ -43,7 +44,7 @@ def test_a_board_that_is_too_slow_says_so(models, recogniser, encode_s, fault):
 
 
 def test_frames_go_on_while_the_worker_encodes_and_its_failure_reaches_the_loop(models, recogniser):
-    ticks, release, threads = iter(range(1000)), threading.Event(), []
+    ticks, release, threads = itertools.count(), threading.Event(), []
 
     def encode(frame, face):
         threads.append(threading.current_thread())

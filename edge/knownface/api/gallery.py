@@ -44,6 +44,8 @@ class Gallery:
         """Learn a person, or more looks of one, from clips, photos, folders or pictures."""
         if not sources:
             raise RefusedError("there is nothing to learn from; give a clip, a photo, a folder or a picture")
+        if not isinstance(name, str):  # such as a member's number, or a path given first
+            raise RefusedError(f"the name must be text, not {type(name).__name__}; give it first, as a str")
         self._local.check_room(name)
         collector = Collector(self._models, self._local.store.profile)
         for number, source in enumerate(sources, 1):

@@ -4,9 +4,11 @@ from typing import Literal
 
 import msgspec
 
+EventType = Literal["arrived", "stranger", "left", "prompt", "verified", "opened", "denied"]
+
 
 class Event(msgspec.Struct, frozen=True, omit_defaults=True):
-    type: Literal["arrived", "stranger", "left", "prompt", "verified", "opened", "denied"]
+    type: EventType
     track: int
     name: str | None = None
     person: str | None = None

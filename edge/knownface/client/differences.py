@@ -14,7 +14,7 @@ from knownface.commands.access import Allow, SetDoor, SetGroup, SetGroupRule
 from knownface.commands.backup import Adopt, Restore
 from knownface.commands.people import Remove, Rename, Renumber
 from knownface.commands.request import Change
-from knownface.door.rules import Rule, RuleChange
+from knownface.door.rules import Rule, RuleChange, in_words
 from knownface.gallery import likeness, names
 from knownface.gallery.records import Gallery, Listed, Person, unpack
 from knownface.gallery.withdrawals import named
@@ -164,13 +164,13 @@ class Comparison:
             # A door that has their face and no rule for them may be meant to keep them out.
             gains = device in copies and not listed.rule and self._source not in copies
             if access is None or (gains and access[0]):
-                self._note(device, main.name, _words(listed.rule, listed.group), _CHOOSE)
+                self._note(device, main.name, in_words(listed.rule, listed.group), _CHOOSE)
             else:
                 self._compare_access(device, person, listed, *access)
 
     def _compare_access(self, device: str, person: str, listed: Listed, rule: Rule | None, group: str | None) -> None:
         same_group = names.key(listed.group or "") == names.key(group or "")
-        now, wanted = _words(listed.rule, listed.group), _words(rule, group)
+        now, wanted = in_words(listed.rule, listed.group), in_words(rule, group)
         if rule and not (same_group and _same(listed.rule, rule)):
             self._note(device, listed.name, now, f"allow: {wanted}", Allow(person, _whole(rule), group))
         if not rule and listed.rule:
@@ -231,7 +231,3 @@ def _can_open(rule: Rule) -> bool:
 def _whole(rule: Rule) -> RuleChange:
     """It is a copy, so it is not judged by today's date."""
     return RuleChange(rule.windows, rule.until, rule.first, made_on=date.min)
-
-
-def _words(rule: Rule | None, group: str | None) -> str:
-    return (rule.describe() if rule else "no access") + (f" (group {group})" if group else "")

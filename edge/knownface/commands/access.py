@@ -11,7 +11,7 @@ from knownface.commands.request import Change, Changed, ChangeTo, Context, Reque
 from knownface.door.clock import trusted_now
 from knownface.door.curbs import Access, curb_after
 from knownface.door.reasons import Reason
-from knownface.door.rules import Rule, RuleChange
+from knownface.door.rules import Rule, RuleChange, in_words
 from knownface.gallery import access, names
 from knownface.gallery.records import Gallery, Group
 from knownface.gallery.withdrawals import ConflictError
@@ -25,10 +25,6 @@ def _ended(rule: Rule, change: RuleChange) -> Rule:
     """Only the last day of a change, so that an ending applies even where the rest of it conflicts."""
     assert isinstance(change.until, date)
     return rule.limited_by(Rule(until=change.until))
-
-
-def _in_words(reply: Changed) -> str:
-    return (reply.rule.describe() if reply.rule else "no access") + (f" (group {reply.group})" if reply.group else "")
 
 
 class Allow(ChangeTo, frozen=True):
@@ -48,7 +44,7 @@ class Allow(ChangeTo, frozen=True):
         return _is_past(self.change)
 
     def detail(self, reply: Changed) -> str:
-        return _in_words(reply)
+        return in_words(reply.rule, reply.group)
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         person = self.denied(gallery, context) if self.denies else gallery.find(self.who)
@@ -85,7 +81,7 @@ class SetDoor(ChangeTo, frozen=True):
         return self.rule is None
 
     def detail(self, reply: Changed) -> str:
-        return _in_words(reply) if self.rule else ""
+        return in_words(reply.rule, reply.group) if self.rule else ""
 
     def check(self) -> None:
         if self.rule:
@@ -107,7 +103,7 @@ class SetGroup(ChangeTo, frozen=True):
     verb = "group"
 
     def detail(self, reply: Changed) -> str:
-        return _in_words(reply)
+        return in_words(reply.rule, reply.group)
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         person = gallery.find(self.who)
@@ -152,7 +148,7 @@ class SetGroupRule(GroupChange, frozen=True):
     verb = "group"
 
     def detail(self, reply: Changed) -> str:
-        return _in_words(reply)
+        return in_words(reply.rule, reply.group)
 
     def apply(self, gallery: Gallery, context: Context) -> Changed:
         group = (earlier := gallery.group(self.group)) or access.new_group(gallery, self.group)

@@ -40,7 +40,7 @@ def validate(request: Request[Any]) -> None:
     request.check()
     try:
         msgspec.msgpack.decode(msgspec.msgpack.encode(request), type=type(request))
-    except (msgspec.ValidationError, UnicodeError, OverflowError) as error:
+    except (msgspec.ValidationError, UnicodeError, OverflowError, TypeError) as error:
         raise RefusedError(f"the request is malformed ({error}); check what you entered") from None
 
 

@@ -81,6 +81,10 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename={"fir
         return describe(self.windows) + "".join(dates)
 
 
+def in_words(rule: Rule | None, group: str | None) -> str:
+    return (rule.describe() if rule else "no access") + (f" (group {group})" if group else "")
+
+
 class RuleChange(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename={"first": "from"}):
     """The parts of a rule to set. A part that is left out stays as it is, and a date of None is lifted."""
 

@@ -1,10 +1,11 @@
 """Home Assistant's MQTT discovery. Names go in only as values, never into a topic or a template."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
+from knownface.base.events import EventType
 from knownface.base.state import DaemonEvent
 from knownface.base.times import when
 from knownface.base.version import VERSION
@@ -50,7 +51,7 @@ def _components(device: str, people: dict[str, str], removed: list[str]) -> Comp
         "Event",
         "dict(value_json, event_type=value_json.type) | to_json",
         state_topic=topic(device, "event"),
-        event_types=["arrived", "stranger", "left", "prompt", "verified", "opened", "denied"],
+        event_types=get_args(EventType),
     )
     components |= _reading(
         device, "present", "sensor", "Present", "(value_json.present | join(', ') or 'nobody')[:255]"

@@ -81,7 +81,8 @@ class Finder:
     def _refind(self, picture: Picture, aim: Aim, tracks: list[Track], t: float) -> list[Sighting] | None:
         """These tracks' faces, each found for a fraction of the cost; or None if the window must be searched."""
         exact = self._detector.precise_near
-        if not all(track.in_view and (exact or not track.wants_encoding(t)) for track in tracks):
+        # Rough landmarks would do for neither an encoding nor the short memory, which misses twice as often on them.
+        if not all(track.in_view and (exact or not (track.familiar or track.wants_encoding(t))) for track in tracks):
             return None
         cutout = cut(picture, aim, rough=not exact)
         seen: list[Sighting] = []

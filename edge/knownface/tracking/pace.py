@@ -28,15 +28,15 @@ class Pace:
 
 
 def too_slow(gap_s: float, encoding_s: float) -> str | None:
-    """Why no proof can be had at this pace, and what to do."""
+    """Why no proof can be had at this pace, and what to do. It quotes no measurement, as each would be a new fault."""
     if gap_s > _TOO_SPARSE_S:
         return (
-            f"the camera is too slow for proof of presence, at {1 / gap_s:.1f} frames a second; "
+            f"the camera is too slow for proof of presence, at under {1 / _TOO_SPARSE_S:.1f} frames a second; "
             "add light, or choose a stream of 10 or more"
         )
     if encoding_s > TOO_SLOW_S:
         return (
-            f"this computer is too slow for proof of presence, at {encoding_s:.1f} s for each face; "
+            f"this computer is too slow for proof of presence, at over {TOO_SLOW_S} s for each face; "
             "stop other programs, and check its cooling and power supply"
         )
     return None

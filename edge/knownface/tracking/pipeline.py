@@ -26,9 +26,10 @@ from knownface.vision.windows import Sighting
 MAX_TRACKS = 8
 BUSY_GAP_S = 0.03  # between looks while a face is undecided; faster cameras only repeat themselves
 _CALM_GAP_S = 0.19  # between looks once every face is decided
+_SETTLED_GAP_S = 0.39  # and once every face has settled
 _EMPTY_GAP_S = 0.09  # between looks at an empty scene
 _LOST_S = 1.5
-_UNSEEN_S = 0.5  # with no frame for this long, anything may have happened
+_UNSEEN_S = 0.31  # with a frame this much overdue, anything may have happened
 _TOO_FAR_S = 1.5
 _OUTRANKS = 1.3  # a face this much wider takes the track of the smallest, when there is none to spare
 
@@ -89,7 +90,7 @@ class Pipeline:
         in_view = [track for track in self.tracks if track.in_view]
         eager = any(track.watched or (track.usable and track.wants_encoding(t)) for track in in_view)
         eager = eager or bool(self._finder and self._finder.behind)
-        gap_s = BUSY_GAP_S if eager else _CALM_GAP_S if in_view else _EMPTY_GAP_S
+        gap_s = BUSY_GAP_S if eager else self._calm_gap_s if in_view else _EMPTY_GAP_S
         if self._scene.is_dim and not any(track.usable for track in in_view):
             gap_s = BUSY_GAP_S  # or we might fall into step with an infrared camera's dark frames
         return 0.0 if self._exhaustive else max(0.0, self._seen_at + gap_s - t)
@@ -140,8 +141,14 @@ class Pipeline:
                 events += self._end(track)
         return events
 
+    @property
+    def _calm_gap_s(self) -> float:
+        """A slow encoder leaves less of the second in which a swapped face must lose its name."""
+        settled = all(track.settled for track in self.tracks)
+        return max(_CALM_GAP_S, _SETTLED_GAP_S - self.queue.cost_s) if settled else _CALM_GAP_S
+
     def _locate(self, picture: Picture, t: float) -> list[Event]:
-        cut = t - self._looked_at > _UNSEEN_S or (bool(self.tracks) and self._scene.was_cut())
+        cut = t - self._looked_at > self._calm_gap_s + _UNSEEN_S or (bool(self.tracks) and self._scene.was_cut())
         if not (self._finder and self._finder.suits(picture)):
             self._finder, cut = Finder(picture, self._models.detector, self._scene), True
         new = follow(self.tracks, self._finder.find(picture, self.tracks, t, self.mounting.in_doubt(picture, t)), t)

@@ -66,8 +66,13 @@ class Track:
             self.yaws.clear()
         if self.sighting.exact:
             self.yaws.append((t, self.sighting.face.yaw))
-        if self.familiar and (self.exhaustive or self.evidence.is_stale(t)) and not self.wants_encoding(t):
+        if self.familiar and not self.wants_encoding(t):
             self.familiar = self.memory.knows(self.sighting)
+
+    @property
+    def settled(self) -> bool:
+        """Named, looking as it did, and not going anywhere."""
+        return self.familiar and not self.velocity
 
     @property
     def face(self) -> Face:

@@ -32,19 +32,26 @@ class Pixels:
     def __init__(self, variant: PaperSettings) -> None:
         self._variant = variant
         self._mask = kept_pixels(variant)
+        self._slopes = np.array(np.gradient(np.eye(variant.face_px), axis=0), np.float32)  # as a matrix, for speed
 
     def encode(self, frame: Image, face: Face) -> Floats | None:
         grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
-        side = self._variant.face_px
-        patch: Image = cv2.resize(self._crop(grey, face, 2 * side), (side, side), interpolation=cv2.INTER_AREA)
-        if patch.std() < 2:
+        if (bits := self.bits(grey, face)) is None:
             return None
-        planes = [patch, *np.gradient(patch)] if self._variant.gradients else [patch]
-        parts = [np.concatenate([self._binarise(plane) for plane in planes])]
+        parts = [np.where(bits, 1.0, -1.0)]
         if self._variant.space == "fourier":
             large = self._crop(grey, face, _FOURIER_PX)
             parts.append(np.abs(np.fft.fft2(large - large.mean()))[_FOURIER_KEPT].ravel())
         return np.concatenate([unit(part.astype(np.float32)) for part in parts])
+
+    def bits(self, grey: Image, face: Face) -> Image | None:
+        """None if the face is blank."""
+        side = self._variant.face_px
+        patch: Image = cv2.resize(self._crop(grey, face, 2 * side), (side, side), interpolation=cv2.INTER_AREA)
+        if cv2.meanStdDev(patch)[1].item() < 2:
+            return None
+        planes = [patch, self._slopes @ patch, patch @ self._slopes.T] if self._variant.gradients else [patch]
+        return np.concatenate([self._binarise(plane) for plane in planes])
 
     def _crop(self, grey: Image, face: Face, side: int) -> Floats:
         left, right = face.landmarks[:2]
@@ -54,6 +61,6 @@ class Pixels:
         matrix = similarity(gain, complex(side / 2, eye_row) - gain * (left + right) / 2)
         return cv2.warpAffine(grey, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
 
-    def _binarise(self, plane: Floats) -> Floats:
+    def _binarise(self, plane: Floats) -> Image:
         level = cv2.blur(plane, (3, 3)) if self._variant.binarisation == "local" else plane.mean()
-        return np.asarray(np.where(plane > level, 1.0, -1.0)[self._mask])
+        return np.asarray((plane > level)[self._mask])

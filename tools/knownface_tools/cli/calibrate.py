@@ -1,6 +1,5 @@
 """calibrate."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from msgspec.structs import replace
 from knownface.base.errors import SettingsError
 from knownface.commands.calibration import Calibrate, Calibrated
 from knownface.gallery.records import FaceSamples
-from knownface.keys.envelope import MAX_BYTES
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
 from knownface_tools.text import plain
@@ -51,9 +49,9 @@ def calibrate(strangers: tuple[Path, ...], rate: float | None, reset: bool, as_j
 
 
 def _probes(paths: tuple[Path, ...]) -> list[FaceSamples]:
-    from knownface_tools.evaluation.strangers import probes_of, strangers_in
+    from knownface_tools.evaluation.strangers import probes_of, room_for_probes, strangers_in
 
-    max_bytes = MAX_BYTES - 4096 if output.devices() else sys.maxsize
+    max_bytes = room_for_probes(remote=bool(output.devices()))
     return probes_of(strangers_in(paths), output.target().settings(), max_bytes, output.note)
 
 

@@ -52,7 +52,7 @@ def _best_profile() -> str:
     try:
         pull(models_folder())
     except KnownfaceError as error:
-        click.echo(f"The model hub cannot be reached, so this demo uses the weaker paper profile.\n({error})")
+        click.echo(f"The models could not be fetched, so this demo uses the weaker paper profile.\n({error})")
         return "paper"
     return "standard"
 

@@ -1,5 +1,6 @@
 """From footage of known strangers to the probes that calibration needs."""
 
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from knownface.base.settings import Settings
 from knownface.capture.footage import files_in, visible
 from knownface.gallery.records import MAX_LOOKS, FaceSamples, Gallery, pack
 from knownface.gallery.store import recogniser_for
+from knownface.keys.envelope import MAX_BYTES
 from knownface.recognition.presets import profile_for
 from knownface.recognition.profile import Profile
 from knownface.recognition.tree import thin
@@ -31,6 +33,11 @@ def strangers_in(paths: Sequence[Path]) -> list[Path]:
             raise FootageError(f"{path}: the folder is empty; put a file or a subfolder in it for each stranger")
         found |= {entry.resolve(): entry for entry in (visible(path) if path.is_dir() else [path])}
     return list(found.values())
+
+
+def room_for_probes(remote: bool) -> int:
+    """In bytes. For a paired device, they must fit in one message with the rest of the request."""
+    return MAX_BYTES - 4096 if remote else sys.maxsize
 
 
 def probes_of(

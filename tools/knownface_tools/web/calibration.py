@@ -1,12 +1,9 @@
 """Calibration on footage of strangers that the page sends: a form with a field for each file, named by its path."""
 
-import sys
-
 from flask import Blueprint, request
 
 from knownface.commands.calibration import Calibrate
-from knownface.keys.envelope import MAX_BYTES
-from knownface_tools.evaluation.strangers import probes_of, strangers_in
+from knownface_tools.evaluation.strangers import probes_of, room_for_probes, strangers_in
 from knownface_tools.web import wire, wording
 from knownface_tools.web.folders import private_tree
 from knownface_tools.web.targets import OpenTargets
@@ -20,7 +17,7 @@ def calibration_routes(targets: OpenTargets) -> Blueprint:
     def calibrate() -> Json:
         target, rate = targets.open(wire.place()), request.args.get("rate", 0.0, float)
         Calibrate(rate=rate).check()  # before the slow reading of footage
-        max_bytes, notes = MAX_BYTES - 4096 if wire.place() else sys.maxsize, list[str]()
+        max_bytes, notes = room_for_probes(remote=bool(wire.place())), list[str]()
         wire.allow(wire.MAX_FILE_BYTES)
         request.max_form_parts = wire.MAX_STRANGER_FILES
         with private_tree() as tree:
