@@ -1,4 +1,4 @@
-"""How long each feature takes through the command line, MQTT and PAM, on small and large inputs.
+"""How long each feature takes through the command line, MQTT, Python and PAM, on small and large inputs.
 
 python -m benchmarks.interfaces FOOTAGE
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+import knownface
 from benchmarks.speed import compile_sources, pam_helper_ms
 from harness.actors import frames_of
 from harness.commands import BIN, Cli, memory_kib, named, until
@@ -42,12 +43,28 @@ def timed(cli: Cli, *arguments: object) -> str:
     return f"{wall_s:.2f} s (CPU {user_s + system_s:.2f}) {kib // 1024:.0f} MiB"
 
 
+def by_python(cli: Cli, footage: Path) -> Iterator[tuple[str, str]]:
+    gallery, frames = knownface.Gallery(cli.home), frames_of(footage / "seated/desk06.mp4")
+    for work, run in {
+        "enroll a clip, loading the models": lambda: gallery.enroll("Seated", footage / "desk/enroll/desk06"),
+        "people": gallery.people,
+        "identify a picture, loading the gallery": lambda: gallery.identify(frames[-1]),
+        "identify another": lambda: gallery.identify(frames[-2]),
+        "follow 25 s": lambda: list(gallery.follow(frames, fps=20)),
+        "remove": lambda: gallery.remove("Seated"),
+    }.items():
+        start = time.monotonic()
+        run()
+        yield f"Python: {work}", f"{time.monotonic() - start:.3f} s"
+
+
 def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, str]]:
     cli, laptop, remote = Cli(folder / "device"), Cli(folder / "laptop"), ("--device", "bench")
     clip, visit = footage / "studio/enroll/fjem0", footage / "studio/probe/fjem0/other-day-2.mp4"
     with Mosquitto(folder / "broker", users=["bench"]) as broker:
         cli.configure(f'device_id = "bench"\n[gallery]\ncapacity = {max(people, 100)}\n{broker.section("bench")}')
         Local(cli.open()).change([Enroll(str(n), synthetic_samples(n), force=True) for n in range(people - 1)])
+        yield from by_python(cli, footage)
         yield "enroll a clip", timed(cli, "enroll", "Someone", clip)
         yield "identify a visit", timed(cli, "identify", visit)
         yield "people list", timed(cli, "people", "list")
@@ -76,6 +93,7 @@ def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, 
                 until(lambda: named(daemon.events()))
                 yield "MQTT: from templates to a name", f"{time.monotonic() - start:.2f} s"
             yield "status", timed(cli, "status")
+            yield "doctor, with its 2 s of watching", timed(cli, "doctor")
             yield "MQTT: aim", timed(laptop, *remote, "aim", "--near", "0.1")
             yield "MQTT: door allow", timed(laptop, *remote, "door", "allow", "Someone")
             yield "MQTT: log", timed(laptop, *remote, "log", "--csv")
