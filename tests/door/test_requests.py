@@ -9,10 +9,14 @@ from harness.commands import Cli, until
 from harness.mosquitto import Listener
 from knownface.base.errors import RefusedError
 from knownface.base.messages import Caller
+from knownface.client.targets import Local
+from knownface.commands.backup import Adopt
 from knownface.commands.doorway import ClearWait, OpenDoor
 from knownface.commands.pause import pause_left_s
 from knownface.commands.request import Context
 from knownface.commands.table import carry_out
+from knownface.gallery.access import MAX_GROUPS
+from knownface.gallery.records import Group
 from knownface.gallery.store import Store
 
 
@@ -62,3 +66,11 @@ def test_a_pause_outlives_a_restart_and_says_when_it_ends(cli, doorway, monkeypa
         door.comes(None, 0.2)
         assert door.daemon.camera == "ok"
     assert [entry["what"] for entry in cli.json("log")] == ["pause", "resume"]
+
+
+def test_a_restore_that_would_pass_the_limit_on_groups_adds_none(cli):
+    local = Local(cli.open())
+    local.call(Adopt([], None, [Group(f"old {n}") for n in range(MAX_GROUPS - 1)]))
+    with pytest.raises(RefusedError, match="too many groups"):
+        local.call(Adopt([], None, [Group("one"), Group("two")]))
+    assert len(local.store.read().groups) == MAX_GROUPS - 1
