@@ -44,7 +44,7 @@ def _gallery(home: Home) -> Iterator[Verdict]:
     count = f"{len(people)} of {home.settings.gallery.capacity} people"
     yield judge(bool(people), count, "start with: knownface enroll NAME")
     if weak := sum(bool(person.warnings) for person in people):
-        yield "warning", f"{weak} are weakly enrolled or have a look-alike; see: knownface calibrate"
+        yield "warning", f"{weak} weakly enrolled or with a look-alike; see: knownface calibrate"
 
 
 def _permissions(home: Home) -> Iterator[Verdict]:
