@@ -63,6 +63,7 @@ def by_gallery(footage: Path, folder: Path, people: int) -> Iterator[tuple[str, 
     clip, visit = footage / "studio/enroll/fjem0", footage / "studio/probe/fjem0/other-day-2.mp4"
     with Mosquitto(folder / "broker", users=["bench"]) as broker:
         cli.configure(f'device_id = "bench"\n[gallery]\ncapacity = {max(people, 100)}\n{broker.section("bench")}')
+        cli.open().config.chmod(0o600)  # or doctor objects to the password in it
         Local(cli.open()).change([Enroll(str(n), synthetic_samples(n), force=True) for n in range(people - 1)])
         yield from by_python(cli, footage)
         yield "enroll a clip", timed(cli, "enroll", "Someone", clip)

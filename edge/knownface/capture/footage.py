@@ -22,6 +22,7 @@ PHOTO_SUFFIXES = frozenset(
 )
 _CLIP_SUFFIXES = frozenset({".avi", ".mkv", ".mov", ".mp4", ".webm"})
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_THREADS_FROM_PX, _MOST_THREADS = 640 * 480, 4  # decoding is most of a large clip's cost; a small one gains nothing
 
 
 def is_photo(path: Path) -> bool:
@@ -82,6 +83,8 @@ class Clip:
         _check_readable(path)
         self._path = path
         self._video = self._open()
+        if self._video.get(cv2.CAP_PROP_FRAME_WIDTH) * self._video.get(cv2.CAP_PROP_FRAME_HEIGHT) > _THREADS_FROM_PX:
+            self._video = self._open(threads=min(os.cpu_count() or 1, _MOST_THREADS))
         fps = self._video.get(cv2.CAP_PROP_FPS)
         self.fps = fps if 0 < fps < math.inf else 25.0
         self._declared = int(self._video.get(cv2.CAP_PROP_FRAME_COUNT))
@@ -109,9 +112,9 @@ class Clip:
         if count == 0 or self._cut_short(count, t):
             raise FootageError(f"{self._path}: the video is cut short or damaged; copy or export it again")
 
-    def _open(self, *options: int) -> cv2.VideoCapture:
+    def _open(self, *options: int, threads: int = 1) -> cv2.VideoCapture:
         with opencv_name(self._path) as name:
-            video = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1, *options])
+            video = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads, *options])
         # FFmpeg would play a text file as a scrolling terminal.
         if not video.isOpened() or video.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"ansi"):
             raise FootageError(f"{self._path}: not a video or photo, or cut short; copy or export it again")

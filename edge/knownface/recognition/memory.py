@@ -30,10 +30,10 @@ class Learner:
         """Skips a pattern whose novelty e2 is under this share of N, and says whether it was learned."""
         return self._add(pattern, 0, familiar)
 
-    def learn_all(self, patterns: Floats, familiar: float) -> None:
+    def learn_all(self, patterns: Ints, familiar: float) -> None:
         """As `learn` on each in turn, but faster: what earlier blocks explain comes off a whole block at once."""
         for start in range(0, len(patterns), _BLOCK):
-            block, known = patterns[start : start + _BLOCK], self.count
+            block, known = patterns[start : start + _BLOCK].astype(np.float32), self.count
             for pattern in block - (block @ self.factor.T) @ self.factor:
                 self._add(pattern, known, familiar)
 

@@ -111,7 +111,8 @@ def find_thresholds(
     thresholds = []
     for tag, (own, tree) in enumerate(zip(anchors, trees, strict=True)):
         others = [int(other) for other in np.argsort(-(means @ means[tag]))[: _NEIGHBOURS + 1] if other != tag]
-        gap, neighbour = min(((float(distances(own, anchors[o]).min()), o) for o in others), default=(None, None))
+        neighbour = max(others, key=lambda other: (own @ anchors[other].T).max(), default=None)
+        gap = None if neighbour is None else float(distances(own, anchors[neighbour]).min())
         bounds, crowding = {"tree": by_tree(profile, tree, len(points)), "cap": cap}, None
         if crowd:
             crowding = float(crowd.crowding(own[0]))  # of the main branch, so that no stray sample widens the radius

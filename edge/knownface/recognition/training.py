@@ -48,7 +48,7 @@ def train_memory(profile: Profile, samples: Sequence[Floats], trees: Sequence[li
     learner = Learner(layout.neurons, sum(map(len, prototypes)))
     for rank in range(each):
         ranked = [(tag, own[rank]) for tag, own in enumerate(prototypes) if rank < len(own)]
-        patterns = np.array([layout.pattern(profile.bits(one), [tag], [tag]) for tag, one in ranked], np.float32)
+        patterns = np.array([layout.pattern(profile.bits(one), [tag], [tag]) for tag, one in ranked], np.int8)
         # Nobody's first pattern is skipped: its own tag makes it new, even beside a twin's.
         learner.learn_all(patterns, _FAMILIAR if rank else 0.0)
     return learner.weights(0 if profile.settles else layout.neurons - layout.tags, profile.damping)
@@ -67,4 +67,5 @@ def train(
     points = [space.points(own) for own in samples]
     trees = [spanning_tree(own) for own in points]
     thresholds = find_thresholds(profile, points, trees, [space.points(r) for r in refuted], cap) if samples else []
+    del points  # as large as the gallery, and the memory needs several times that
     return space, train_memory(profile, samples, trees), thresholds
