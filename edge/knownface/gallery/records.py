@@ -189,13 +189,12 @@ class Gallery(msgspec.Struct):
 
     def get(self, who: str) -> Person | None:
         """By id or by name."""
-        for person in reversed(self.people):  # an import asks for whom it has just enrolled
-            if person.id == who or who in person.former_ids:
-                return person
-        if is_id(who):  # every new person is first looked for by id, so this miss must be quick
-            return next((person for person in self.people if person.name == who), None)
-        keys = [names.key(person.name) for person in self.people]
-        return self.people[keys.index(wanted)] if (wanted := names.key(who)) in keys else None
+        newest_first = self.people[::-1]  # an import asks for whom it has just enrolled
+        if is_id(who):
+            found = next((person for person in newest_first if person.id == who or who in person.former_ids), None)
+            return found or next((person for person in newest_first if person.name == who), None)
+        wanted = names.key(who)
+        return next((person for person in newest_first if names.key(person.name) == wanted), None)
 
     def find(self, who: str) -> Person:
         if person := self.get(who):
