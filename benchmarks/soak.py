@@ -1,6 +1,6 @@
 """Hours of video through the real daemon, as fast as it goes: visits, camera faults, broker restarts and enrollments.
 
-Fails on a wrong name, or if memory, threads, descriptors or files grow.
+Fails on a wrong name, or if memory, threads, descriptors or any file but the log grow.
 
     python -m benchmarks.soak FOOTAGE [--hours 24]
 """

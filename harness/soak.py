@@ -23,11 +23,14 @@ from knownface_tools.bench.synthetic import still_room, synthetic_samples
 
 
 def resources(home: Path) -> dict[str, int]:
+    sizes = {path: path.stat().st_size for path in home.iterdir()}
+    log = sum(size for path, size in sizes.items() if path.name.startswith("audit.db"))
     return {
         "private_kib": memory_kib("RssAnon:"),
         "threads": sum(not isinstance(thread, threading.Timer) for thread in threading.enumerate()),
         "descriptors": len(os.listdir("/proc/self/fd")),
-        "files_kib": sum(path.stat().st_size for path in home.iterdir()) // 1024,
+        "log_kib": log // 1024,
+        "other_files_kib": (sum(sizes.values()) - log) // 1024,
     }
 
 
@@ -78,4 +81,6 @@ def check(rows: list[dict[str, int]]) -> None:
     assert last["private_kib"] < settled["private_kib"] + 8192
     assert last["threads"] <= settled["threads"]
     assert last["descriptors"] <= settled["descriptors"] + 2  # the journal may be in the middle of a write
-    assert last["files_kib"] < settled["files_kib"] + 150
+    assert last["other_files_kib"] < settled["other_files_kib"] + 50
+    # The log takes an entry or so a visit, and would need years of them to reach its limit.
+    assert last["log_kib"] < settled["log_kib"] + 50 + 0.1 * (last["visits"] - settled["visits"])

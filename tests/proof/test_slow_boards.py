@@ -83,7 +83,8 @@ def test_nobody_is_charged_for_turns_that_fall_between_frames(trials):
 
 
 @pytest.mark.parametrize(("costs", "fps", "culprit"), [(Costs(encode_s=2), 20, "computer"), (Costs(), 3, "camera")])
-def test_the_fault_lasts_as_long_as_its_cause_with_nobody_there(enrolled, models, costs, fps, culprit):
+@pytest.mark.parametrize("stays", [False, True])
+def test_the_fault_lasts_as_long_as_its_cause(enrolled, models, costs, fps, culprit, stays):
     board = SlowBoard(models, costs, fps)
     pipeline = board.pipeline(Store(enrolled.open()).recogniser())
 
@@ -91,9 +92,10 @@ def test_the_fault_lasts_as_long_as_its_cause_with_nobody_there(enrolled, models
         for _ in board.frames(pipeline, board.t + seconds):
             pipeline.step(frame, board.t)
 
-    show(faces.orl_frames(5, [9], 1)[0], 4)
-    show(faces.empty_frames(1)[0], 20)
+    (owner,), (empty, *_) = faces.orl_frames(5, [9], 1), faces.empty_frames(1)
+    show(owner, 4)
+    show(owner if stays else empty, 20)
     assert f"{culprit} is too slow" in pipeline.fault
     board.costs, board.fps = Costs(), 20
-    show(faces.empty_frames(1)[0], 7)
+    show(owner if stays else empty, 7)
     assert pipeline.fault is None

@@ -33,6 +33,16 @@ def test_a_late_encoding_never_names_the_face_that_has_come_since(models, recogn
     assert events["left"] - swap_s <= 1
 
 
+@pytest.mark.parametrize(("costs", "fps"), [("instant", 30), ("instant", 15), ("instant", 7), ("pi4", 20), ("pi4", 10)])
+@pytest.mark.parametrize("swap_s", [1.5, 1.6, 1.7, 1.8])
+def test_a_settled_face_that_is_swapped_leaves_within_a_second(models, recogniser, costs, fps, swap_s):
+    board = SlowBoard(models, BOARDS[costs], fps)
+    pipeline, events = board.pipeline(recogniser), {}
+    for taken_at in board.frames(pipeline, swap_s + 1):
+        events |= {e.type: board.t for e in pipeline.step(FIVE if taken_at < swap_s else STRANGER, board.t)}
+    assert events["arrived"] < swap_s < events["left"] <= swap_s + 1
+
+
 @pytest.mark.parametrize(("encode_s", "fault"), [(0.3, False), (1.5, True)])
 def test_a_board_that_is_too_slow_says_so(models, recogniser, encode_s, fault):
     board = SlowBoard(models, Costs(encode_s, 0.025))

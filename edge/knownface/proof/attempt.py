@@ -48,7 +48,7 @@ class Attempt:
     def step(self, t: float, pipeline: Pipeline) -> Match | None:
         """The match, once proved. Raises Failed."""
         track, movement = self.track, self.movement
-        if t - track.seen_at > _GAP_S:
+        if t - max(track.seen_at, self._began_at) > _GAP_S:  # before that, the pipeline may have been resting
             self._mind_pace(pipeline)
             raise Failed("your face went out of view")
         if not self._identified:

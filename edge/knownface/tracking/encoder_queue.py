@@ -52,7 +52,8 @@ class EncoderQueue:
     def retime(self) -> None:
         """Encode that face again now and then, so that a burst of load does not stand as a fault until the next one."""
         if (slow := self._slow) and not self.length and self._clock() - slow[0] > _RETIME_S:
-            self.submit(slow[1])
+            self._slow = None
+            self.submit(slow[1])  # if it fails, so will the next face, which somebody waits for
 
     def _encode(self, sighting: Sighting) -> Floats | None:
         start = self._clock()

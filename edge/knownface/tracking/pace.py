@@ -18,12 +18,21 @@ class Pace:
         """Frames have lately been far apart, as they are on a slow camera, or when a busy board drops one."""
         return any(later - earlier > _SPARSE_S for earlier, later in pairwise(self._times))
 
+    @property
+    def brisk(self) -> bool:
+        return self.gap_s <= _SPARSE_S
+
+    @property
+    def in_doubt(self) -> bool:
+        """The camera was too slow. Only by wanting every frame will we see that it no longer is."""
+        return self.gap_s > _TOO_SPARSE_S
+
     def note(self, t: float, wants_next: bool) -> None:
-        """A frame has been looked at. A camera that is too slow is timed all along, so that its fault ends with it."""
+        """A frame has been looked at."""
         self._times.append(t)
         if len(self._times) > 2:
             self.gap_s = min(later - earlier for earlier, later in pairwise(self._times))
-        if not wants_next and self.gap_s <= _TOO_SPARSE_S:
+        if not wants_next:
             self._times.clear()
 
 

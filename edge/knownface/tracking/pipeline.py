@@ -89,7 +89,7 @@ class Pipeline:
         """How long until a frame is worth anything, so that a source need not even convert the ones before."""
         in_view = [track for track in self.tracks if track.in_view]
         eager = any(track.watched or (track.usable and track.wants_encoding(t)) for track in in_view)
-        eager = eager or bool(self._finder and self._finder.behind)
+        eager = eager or self.pace.in_doubt or bool(self._finder and self._finder.behind)
         gap_s = BUSY_GAP_S if eager else self._calm_gap_s if in_view else _EMPTY_GAP_S
         if self._scene.is_dim and not any(track.usable for track in in_view):
             gap_s = BUSY_GAP_S  # or we might fall into step with an infrared camera's dark frames
@@ -100,6 +100,7 @@ class Pipeline:
         if self.rest_s(t) or not self._scene.see(picture.frame, t):
             return self.expire(t)
         self._seen_at = t
+        self.queue.retime()
         events = self.expire(t) + self._locate(picture, t)
         for track in self._to_weigh(t):
             self.weigher.look(track, picture, t)
@@ -123,7 +124,6 @@ class Pipeline:
 
     def expire(self, t: float) -> list[Event]:
         """Encodings come in and presence ends by the clock, whether or not frames still come."""
-        self.queue.retime()
         events = [event for track in list(self.tracks) for event in self._take_in(track)]
         return events + [e for track in list(self.tracks) if t - track.seen_at > _LOST_S for e in self._end(track)]
 
@@ -143,8 +143,8 @@ class Pipeline:
 
     @property
     def _calm_gap_s(self) -> float:
-        """A slow encoder leaves less of the second in which a swapped face must lose its name."""
-        settled = all(track.settled for track in self.tracks)
+        """A slow encoder or camera leaves less of the second in which a swapped face must lose its name."""
+        settled = self.pace.brisk and all(track.settled for track in self.tracks)
         return max(_CALM_GAP_S, _SETTLED_GAP_S - self.queue.cost_s) if settled else _CALM_GAP_S
 
     def _locate(self, picture: Picture, t: float) -> list[Event]:

@@ -71,8 +71,8 @@ class Track:
 
     @property
     def settled(self) -> bool:
-        """Named, looking as it did, and not going anywhere."""
-        return self.familiar and not self.velocity
+        """Named, looking as it did, not going anywhere, and in no proof."""
+        return self.familiar and not self.velocity and not self.watched
 
     @property
     def face(self) -> Face:
