@@ -29,7 +29,8 @@ def test_someone_who_keeps_still_is_encoded_every_three_seconds(enrolled, models
 
 def test_someone_who_speaks_needs_few_encodings(footage, models, tmp_path):
     frames = frames_of(footage / "turns/fadg0/sa1.mp4")
-    local, collector = Local(Home.open(tmp_path)), Collector(models, Store(Home.open(tmp_path)).profile)
+    local = Local(Home.open(tmp_path))
+    collector = Collector(models, local.store.profile)
     collector.add_paths([footage / "studio/enroll/fadg0"])
     local.change([Enroll("Owner", collector.finish())])[0][0].result()
     pipeline = Pipeline(models, local.store.recogniser())

@@ -27,7 +27,7 @@ class ShortMemory:
         self._patterns.extend(_patterns(sighting, _NUDGES))
 
     def knows(self, sighting: Sighting) -> bool:
-        return any(
+        return bool(self._patterns) and any(
             (pattern ^ kept).bit_count() <= _SAME * _BIT_COUNT
             for pattern in _patterns(sighting, [0])
             for kept in self._patterns
