@@ -9,8 +9,9 @@ import pytest
 from harness.actors import frames_of
 from harness.scenes import play, story
 from knownface.base.home import Home
-from knownface.base.settings import PaperSettings
+from knownface.base.settings import CameraSettings, PaperSettings
 from knownface.capture.frame import FPS
+from knownface.capture.picture import Picture
 from knownface.client.targets import Local
 from knownface.commands.enroll import Enroll
 from knownface.enrollment.collector import Collector
@@ -25,6 +26,14 @@ def test_someone_who_keeps_still_is_encoded_every_three_seconds(enrolled, models
     pipeline = Pipeline(models, Store(enrolled.open()).recogniser())
     assert story(play(pipeline, orl_frames(5, [9], 10 * FPS))) == ["arrived Five"]
     assert pipeline.tracks[0].evidence.encodings <= 3 + 1 + 3
+
+
+def test_a_new_aim_is_looked_at_even_during_a_rest(enrolled, models):
+    pipeline, frames = Pipeline(models, Store(enrolled.open()).recogniser()), orl_frames(5, [9], 4)
+    play(pipeline, frames)
+    assert pipeline.rest_s(0.2)
+    pipeline.step(Picture(frames[0], CameraSettings(mirrored=True)), 0.2)
+    assert pipeline.tracks[0].seen_at == 0.2
 
 
 def test_someone_who_speaks_needs_few_encodings(footage, models, tmp_path):

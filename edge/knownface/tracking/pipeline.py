@@ -97,7 +97,9 @@ class Pipeline:
 
     def step(self, picture: Picture | Image, t: float) -> list[Event]:
         picture = picture if isinstance(picture, Picture) else Picture(picture)
-        if self.rest_s(t) or not self._scene.see(picture.frame, t):
+        # A new aim ends a rest, or the faces would be shown where they were before it.
+        resting = self.rest_s(t) and (not self._finder or self._finder.suits(picture))
+        if resting or not self._scene.see(picture.frame, t):
             return self.expire(t)
         self._seen_at = t
         self.queue.retime()
