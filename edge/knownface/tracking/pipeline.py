@@ -138,6 +138,7 @@ class Pipeline:
         events: list[Event] = []
         for track in list(self.tracks):
             track.evidence.forget(t)
+            track.unstirred = None
             person = track.person
             if person and (person.id not in recogniser.by_id or recogniser.by_id[person.id].name != person.name):
                 events += self._end(track)
@@ -146,7 +147,8 @@ class Pipeline:
     @property
     def _calm_gap_s(self) -> float:
         """A slow encoder or camera leaves less of the second in which a swapped face must lose its name."""
-        settled = self.pace.brisk and all(track.settled for track in self.tracks)
+        lively = [track for track in self.tracks if not track.inert]
+        settled = self.pace.brisk and lively and all(track.settled for track in lively)
         return max(_CALM_GAP_S, _SETTLED_GAP_S - self.queue.cost_s) if settled else _CALM_GAP_S
 
     def _locate(self, picture: Picture, t: float) -> list[Event]:

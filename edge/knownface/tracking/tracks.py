@@ -12,7 +12,7 @@ from knownface.recognition.evidence import Evidence, Verdict
 from knownface.recognition.recogniser import Known
 from knownface.tracking.looks import Look
 from knownface.tracking.short_memory import ShortMemory
-from knownface.vision.change import was_replaced
+from knownface.vision.change import has_stirred, was_replaced
 from knownface.vision.face import Face
 from knownface.vision.places import Place, place_of
 from knownface.vision.windows import Sighting
@@ -21,6 +21,7 @@ _REACH, _JUMP, _CROSSING = 1.5, 0.5, 0.9  # face widths between centres
 _RESIZED = 1.4
 _YAWS, _YAW_GAP_S = 16, 0.15
 _FORESIGHT_S = 0.4
+_INERT_S = 3.0  # longer than any decision about a face takes
 _STAYS_NEAR = 0.85  # of the size at which a face becomes near, so that one at the limit does not flicker
 
 
@@ -47,8 +48,12 @@ class Track:
     asked: deque[Look] = field(default_factory=deque)  # on their way to the evidence
     memory: ShortMemory = field(default_factory=ShortMemory)
     familiar: bool = False  # vouched for by the last encoding, and known to that memory ever since
+    unstirred: tuple[float, Sighting] | None = None  # since when a face with no name has looked just like this
+    inert: bool = False  # for so long that it is likely a poster, of which another look would show nothing new
 
     def wants_encoding(self, t: float) -> bool:
+        if self.inert:
+            return False
         if self.exhaustive:
             due = not self.familiar or self.evidence.is_stale(t)
         else:
@@ -59,9 +64,13 @@ class Track:
         """This may be another face now."""
         self.evidence.interrupt(t)
         self.yaws.clear()
+        self.unstirred = None
 
     def glance(self, t: float) -> None:
-        """Note what costs next to nothing: the pose, and whether the short memory can stand in for an encoding."""
+        """Note what costs next to nothing: the pose, and whether an encoding can be done without."""
+        if self.person or not self.unstirred or has_stirred(self.unstirred[1], self.sighting):
+            self.unstirred = t, self.sighting
+        self.inert = t - self.unstirred[0] >= _INERT_S and not (self.usable and self.evidence.urgent)
         if self.yaws and t - self.yaws[-1][0] > _YAW_GAP_S:
             self.yaws.clear()
         if self.sighting.exact:

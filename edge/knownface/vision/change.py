@@ -16,6 +16,7 @@ CHANGED = 8  # grey levels; a cell averages 64 pixels, which leaves sensor noise
 _CUT = 16  # grey levels, on average over the cells
 _DIM = 40  # mean grey level
 _BLINK_S = 0.35
+_STIRRED = 0.04  # of a face's mean grey level, in any sixteenth of it
 
 
 class Scene:
@@ -81,6 +82,15 @@ def was_replaced(before: Sighting, now: Sighting) -> bool:
         for seen in (before, now)
     )
     return bool(cv2.mean(cv2.absdiff(old, new))[0] > _CUT)
+
+
+def has_stirred(before: Sighting, now: Sighting) -> bool:
+    """Whether a face has changed by more than a picture on the wall does."""
+    frames = before.frame, now.frame if now.cutout.aim == before.cutout.aim else now.frame_like(before)
+    if not before.frame[box := before.face.box()].size:
+        return True
+    old, new = (cv2.resize(frame[box], (4, 4), interpolation=cv2.INTER_AREA).mean(axis=2) for frame in frames)
+    return bool(np.abs(new - old).max() > _STIRRED * old.mean())
 
 
 def cells_of(face: Face, cell_px: int = CELL_PX) -> tuple[slice, ...]:
