@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import permutations
 from typing import Annotated, Literal, get_args
 
 import msgspec
@@ -73,6 +74,15 @@ def hours_of(week: int) -> Hours:
     return tuple(Window(tuple(some), *span) for span, some in days.items())
 
 
+def exception_in(hours: Hours) -> tuple[Window, Window] | None:
+    """A window, and one on some of its days that may be meant to take its place, as in 'daily 8-22, Sun 10-16'."""
+    for usual, special in permutations(hours, 2):
+        overlap = min(usual.end, special.end) - max(usual.start, special.start)
+        if set(special.days) < set(usual.days) and 0 < overlap < usual.end - usual.start:
+            return usual, special
+    return None
+
+
 def is_open(hours: Hours, moment: datetime) -> bool:
     return bool(week_of(hours) >> (moment.weekday() * DAY_MIN + moment.hour * 60 + moment.minute) & 1)
 
@@ -83,6 +93,7 @@ def opens_on(hours: Hours, weekday: int) -> bool:
 
 def describe(hours: Hours) -> str:
     """In words that have one reading, and that `read_hours` takes back."""
+    hours = hours_of(week_of(hours)) if exception_in(hours) else hours
     return "any time" if hours == ANY_TIME else ", ".join(window.describe() for window in hours) or "never"
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from knownface.door.hours import DAY_MIN, LONGEST_NIGHT_MIN
 
-_NOON = 12 * 60
+_EARLY, _NOON = 8 * 60, 12 * 60
 TIME = r"(?:noon|midday|midnight|\d{1,2}(?:[:.h]?\d\d(?::00)?)?(?!\d)(?: ?(?:[ap]\.?m\.?|[ap]|hrs|h)(?![a-z]))?)"
 _WORDS = {"noon": "12pm", "midday": "12pm", "midnight": "12am"}
 _PARTS = re.compile(r"(\d{1,2}?)(?:[:.h]?(\d\d)(?::00)?)?(?![\d:]|[.h]\d) ?([ap])?", re.ASCII)
@@ -23,7 +23,7 @@ class _Time:
 
     @property
     def either(self) -> list[int]:
-        return [self.minute] if self.sure or self.padded else [self.minute % _NOON, self.minute % _NOON + _NOON]
+        return [self.minute] if self.sure else [self.minute % _NOON, self.minute % _NOON + _NOON]
 
 
 def _time(text: str) -> _Time:
@@ -58,7 +58,9 @@ def readings(first: str, last: str, next_day: bool = False) -> list[Span]:
         return [literal]
     if (start.worded and len(end.either) > 1) or (end.worded and len(start.either) > 1):
         spans = (_span(a, b) for a in start.either for b in end.either)
-        return [min(spans, key=lambda span: span[1] - span[0])]  # 1-5pm, or 9am-5
+        shortest = min(spans, key=lambda span: span[1] - span[0])  # 1-5pm, or 9am-5
+        padded = any(time.padded and not time.sure for time in (start, end))  # 07:00-09:00 pm
+        return [shortest, literal] if padded and shortest != literal else [shortest]
     if end.minute <= start.minute:
         afternoon = end.minute + _NOON
         on_24_hour_clock = start.minute >= 13 * 60 and end.padded
@@ -68,10 +70,17 @@ def readings(first: str, last: str, next_day: bool = False) -> list[Span]:
             raise ValueError("it begins and ends at the same time")
     elif not (start.sure or start.padded or end.sure or end.padded):
         # Few doors open at 1 in the morning, and a club's 8-10 is as often the evening. 9-12 is the morning.
-        early = start.minute < 8 * 60 or (start.bare and start.minute < 10 * 60 and end.minute < _NOON)
+        early = start.minute < _EARLY or (start.bare and start.minute < 10 * 60 and end.minute < _NOON)
         if early and end.minute <= _NOON:
             return [literal, (start.minute + _NOON, end.minute + _NOON)]
     return [literal]
+
+
+def in_the_afternoon(before: Span, span: Span) -> Span | None:
+    """What a window more likely means that steps back from the one before it, as in 08:00-12:00, 01:00-05:00."""
+    start, end = span
+    steps_back = 60 <= start < _EARLY and end <= min(before[0], _NOON) and before[1] <= start + _NOON
+    return (start + _NOON, end + _NOON) if steps_back else None
 
 
 def likely_meant(first: str, last: str, span: Span) -> Span | None:

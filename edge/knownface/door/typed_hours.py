@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise, starmap
+
+from msgspec.structs import replace
 
 from knownface.base.errors import RefusedError
 from knownface.door.hours import (
@@ -18,10 +20,11 @@ from knownface.door.hours import (
     describe,
     describe_days,
     describe_times,
+    exception_in,
     in_order,
     week_of,
 )
-from knownface.door.time_ranges import TIME, Span, likely_meant, readings
+from knownface.door.time_ranges import TIME, Span, in_the_afternoon, likely_meant, readings
 
 _MAX_CHARS = 1500
 _NAMES = ("mondays", "tuesdays", "wednesdays", "thursdays", "fridays", "saturdays", "sundays")
@@ -51,6 +54,7 @@ def read_hours(text: str) -> Hours:
     plain = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", typed).lower())
     try:
         hours = _arrange(_runs(plain))
+        _check_no_exception(hours)
     except _AmbiguousError as doubt:
         part, one, other = doubt.args
         raise RefusedError(
@@ -69,6 +73,7 @@ def _runs(text: str) -> list[_Run]:
         days, spans = zip(*neighbours, strict=True)
         times = list(dict.fromkeys(span for some in spans for span in some))
         _check_none_narrows(set(days), times)
+        _check_none_steps_back(times)
         runs.append((in_order(day for some in days for day in some), times))
     _check_one_order(text)
     return runs
@@ -82,6 +87,20 @@ def _check_none_narrows(days: set[tuple[Day, ...]], times: list[Span]) -> None:
     for short, long in combinations(sorted(times, key=lambda span: span[1] - span[0]), 2):
         if long[0] <= short[0] and short[1] <= long[1]:
             raise _AmbiguousError("", describe_times(*short), describe_times(*long))
+
+
+def _check_none_steps_back(times: list[Span]) -> None:
+    for before, span in pairwise(times):
+        if meant := in_the_afternoon(before, span):
+            both = (", ".join(starmap(describe_times, two)) for two in ((before, meant), (span, before)))
+            raise _AmbiguousError("", *both)
+
+
+def _check_no_exception(hours: Hours) -> None:
+    if found := exception_in(hours):
+        usual, special = found
+        rest = replace(usual, days=in_order(set(usual.days) - set(special.days)))
+        raise _AmbiguousError("", describe(tuple(rest if one is usual else one for one in hours)), describe(hours))
 
 
 def _check_one_order(text: str) -> None:
