@@ -95,11 +95,16 @@ def test_each_bad_row_fails_alone_with_its_line(read):
         ("A,Mon,Wed 10-18", "more of the hours"),
         ("A,Mon,Wed,Fri 9-5", "more of the hours"),
         ("A,Mon,Lapsed,", "status: Lapsed"),
-        ("A,Mon,,FALSE", "active: FALSE"),
+        ("A,Mon,Suspended until March,", "status: Suspended"),
+        ("A,Mon,Not active,", "status: Not active"),
+        ("A,Mon,left,", "status: left"),
+        ("A,Mon,,FALSE", "active member: FALSE"),
+        ("A,Mon,,FALSCH", "active member: FALSCH"),
+        ("A,Mon,,yes,Yes", "banned?: Yes"),
     ],
 )
 def test_a_limit_in_an_ignored_column_fails_its_row(read, row, cause):
-    sheet = read(f"name,hours,status,active\n{row}\nB,Mon,paid 2027,yes\n", grants=True)
+    sheet = read(f"name,hours,status,active member,banned?\n{row}\nB,Mon,left-handed,yes,no\n", grants=True)
     assert cause in sheet.failures[2] and [row.name for row in sheet.rows] == ["B"]
 
 
@@ -115,6 +120,10 @@ def test_a_limit_in_an_ignored_column_fails_its_row(read, row, cause):
         (b"PK\3\4\0\0name", "save it as 'CSV UTF-8'"),
         (b"name\n" + b"x" * (4 << 20), "over 4 MiB"),
         *[(f"name,{heading}\nA,x\n", "call it 'until'") for heading in ("Expires", "End date", "untill")],
+        *[(f"name,{heading}\nA,x\n", "call it 'until'") for heading in ("Paid to", "To date", "Exp. date")],
+        ("Name;Bis\nA;31.12.2020\nB;01.02.2999\n", "call it 'until'"),
+        ("Name;Zeiten\nA;Mo-Fr 10-18\n", "call it 'hours'"),
+        ("name,Mon,Tue\nA,x,\n", "put the days in"),
         ("name,Opening times\nA,x\n", "call it 'hours'"),
         *[(f"name,{heading},hours\nA,Mon,9-17\n", "put the days in") for heading in ("Days", "day", "Weekdays")],
     ],
@@ -123,6 +132,11 @@ def test_a_limit_in_an_ignored_column_fails_its_row(read, row, cause):
 def test_a_sheet_that_cannot_be_trusted_is_refused_whole(read, data, cause):
     with pytest.raises(RefusedError, match=cause):
         read(data, grants=True)
+
+
+def test_a_club_list_with_its_usual_columns_is_read(read):
+    text = "name,email,phone,born,joined,number,reports to\nA,a@example.org,0800-1800,01/02/65,2020-03-04,29990101,B\n"
+    assert people(read(text, grants=True)) == [("A", None, "any time")]
 
 
 def test_a_photo_is_found_however_its_name_was_spelt(tmp_path):

@@ -14,6 +14,7 @@ from knownface.door.dates import Order, read_date
 from knownface.door.rules import NO_FIRST_DAY, NO_LAST_DAY, RuleChange
 from knownface.door.typed_hours import read_hours
 from knownface.gallery import names
+from knownface_tools.importing import ignored
 from knownface_tools.importing.table import Line, Table
 
 MAX_ROWS = 5 * MAX_PEOPLE
@@ -44,11 +45,12 @@ class Sheet:
 def read_sheet(path: Path, order: Order | None = None, grants: bool = False) -> Sheet:
     """With `grants`, the rows are to give access, so no column that may limit it can be ignored."""
     table = Table(path)
-    if grants:
-        table.check_limits_are_read()
     lines = list(islice(table, MAX_ROWS + 1))
     if not 0 < len(lines) <= MAX_ROWS:
         raise RefusedError(f"{path} needs 1 to {MAX_ROWS} rows of people under its header; check the file")
+    if grants:
+        cells = {h: [line.ignored[h] for line in lines if h in line.ignored] for h in table.ignored}
+        ignored.check_columns(table.columns, cells)
     sheet, by_name = Sheet(ignored=table.ignored), defaultdict[str, list[Line]](list)
     for line in lines:
         by_name[names.key(line.cells.get("name", "")) or f"\0{line.number}"].append(line)
@@ -68,10 +70,11 @@ def _row(line: Line, order: Order | None, table: Table, grants: bool) -> Row:
     cells = line.cells
     if line.stray:
         raise RefusedError(f"{line.stray[:40]!r} is under no heading; put quotes around a cell that has a comma")
-    if more := next(filter(_is_more_hours, line.after_hours), None):
+    # An unquoted 'Mon,Wed 10-18' would otherwise open all of Monday.
+    if more := next(filter(ignored.is_hours, line.after_hours), None):
         raise RefusedError(f"{more[:40]!r} looks like more of the hours; put quotes around them all")
-    if grants and line.objection:
-        raise RefusedError(f"an ignored column says {line.objection[:60]!r}; delete the row, or clear that cell")
+    if grants and (objection := ignored.objection(line.ignored)):
+        raise RefusedError(f"an ignored column says {objection[:60]!r}; delete the row, or clear that cell")
     if "name" not in cells:
         raise RefusedError("the name is missing; fill it in")
     hours = read_hours(cells["hours"]) if "hours" in cells else UNSET
@@ -82,14 +85,6 @@ def _row(line: Line, order: Order | None, table: Table, grants: bool) -> Row:
     name = names.clean(cells["name"])
     doubtful = tuple(text for text in (name, group) if text and table.may_have_changed(text))
     return Row(line.number, name, group, cells.get("photo"), rule, doubtful)
-
-
-def _is_more_hours(cell: str) -> bool:
-    """An unquoted 'Mon,Wed 10-18' would otherwise open all of Monday."""
-    try:
-        return any(c.isdigit() for c in cell) and any(c.isalpha() for c in cell) and bool(read_hours(cell))
-    except RefusedError as error:
-        return "could mean" in str(error)
 
 
 def _day(cell: str | None, order: Order | None, lifting: tuple[str, ...]) -> date | UnsetType | None:

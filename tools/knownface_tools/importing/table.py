@@ -1,12 +1,10 @@
 """A CSV file as spreadsheets save it, as rows of cells under the columns that we know."""
 
 import csv
-import difflib
 import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import starmap
 from pathlib import Path
 
 from knownface.base.errors import RefusedError
@@ -16,16 +14,6 @@ COLUMNS = ("name", "group", "from", "until", "hours", "photo")
 MAX_BYTES = 4 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Excel's "CSV UTF-8", "Unicode Text" and plain "CSV"
 _HEADER_WITHIN = 30  # lines, as a title may stand above it
-_LOOKS_LIKE = {
-    "until": r"till?\b|expir|\bend(s|ing|date)?\b|last day|valid|^to$|thr(u|ough)|finish|renew|lapse",
-    "from": r"\bfrom\b|start|begin|first day",
-    "hours": r"hour|\btimes?\b|schedule",
-    "group": r"group",
-}
-_DAYS = re.compile(r"\b(week)?days?\b(?<!first day)(?<!last day)")  # a limit even beside a column of hours
-_ADMITS = re.compile(r"(is )?(active|allowed|(door )?access|enabled)\??")
-_NO = ("no", "n", "false", "0")
-_OBJECTS = re.compile(r"inactive|lapsed|suspended|expired|cancell?ed|banned|blocked|resigned")
 # Windows' Western, Central European and Turkish code pages agree on these. A run of them may be another alphabet.
 _DOUBTFUL = re.compile(r"[^ -~ÁÂÄÇÉËÍÎÓÔÖÚÜßáâäçéëíîóôöúü]|[^ -~]{3}|^[^A-Za-z]*[^ -~][^A-Za-z]*$")
 
@@ -36,7 +24,7 @@ class Line:
     cells: dict[str, str]  # by column; the empty ones are left out
     stray: str | None  # a cell that lies under no heading
     after_hours: list[str]  # the cells that follow the hours, where an unquoted comma would put the rest of them
-    objection: str | None  # an ignored cell that says that they are not to come in
+    ignored: dict[str, str]  # the other cells, by heading
 
 
 class Table:
@@ -58,27 +46,16 @@ class Table:
             raise RefusedError(f"{path} has two columns called {twice[0]!r}; keep one")
 
     @property
+    def columns(self) -> list[str]:
+        return [heading for heading in self._headings if heading in COLUMNS]
+
+    @property
     def ignored(self) -> list[str]:
         return [heading for heading in self._headings if heading and heading not in COLUMNS]
 
     def may_have_changed(self, text: str) -> bool:
         """Any old code page reads as Windows-1252, and Excel writes '?' for a letter that its own lacks."""
         return "\ufffd" in text or (not self._is_unicode and bool("?" in text or _DOUBTFUL.search(text)))
-
-    def check_limits_are_read(self) -> None:
-        """To ignore a column such as 'Expires' would let people in for ever."""
-        if days := next(filter(_DAYS.search, self.ignored), None):
-            raise RefusedError(
-                f"{self._path}: the column {days[:40]!r} would be ignored, and looks as if it limits access; "
-                "put the days in the column 'hours', as in 'Mon-Fri 08:00-18:00', and remove it"
-            )
-        for column, pattern in _LOOKS_LIKE.items():
-            for heading in () if column in self._headings else self.ignored:
-                if re.search(pattern, heading) or difflib.get_close_matches(heading, [column], cutoff=0.75):
-                    raise RefusedError(
-                        f"{self._path}: the column {heading[:40]!r} would be ignored, and looks as if it limits "
-                        f"access; call it {column!r}, or else remove it"
-                    )
 
     def __iter__(self) -> Iterator[Line]:
         reader = csv.reader(self._lines[self._above :], delimiter=self._separator, skipinitialspace=True, strict=True)
@@ -91,15 +68,11 @@ class Table:
                     stray = next((cell for heading, cell in under if not heading), None)
                     known = {heading: cell for heading, cell in under if heading in COLUMNS}
                     after = cells[self._headings.index("hours") + 1 :] if "hours" in known else []
-                    yield Line(number, known, stray, after, next(filter(None, starmap(_objection, under)), None))
+                    ignored = {heading: cell for heading, cell in under if heading and heading not in COLUMNS}
+                    yield Line(number, known, stray, after, ignored)
                 number = self._above + reader.line_num + 1
         except csv.Error as error:
             raise RefusedError(f"{self._path}, line {number}: not CSV ({error}); check the quotes there") from None
-
-
-def _objection(heading: str, cell: str) -> str | None:
-    refuses = _OBJECTS.fullmatch(cell.lower()) or (_ADMITS.fullmatch(heading) and cell.lower() in _NO)
-    return f"{heading}: {cell}" if refuses and heading not in COLUMNS else None
 
 
 def _text(path: Path) -> tuple[str, bool]:
