@@ -88,7 +88,8 @@ def test_moments_are_read_as_people_type_them():
     tuesday = next(day for back in range(1, 8) if (day := today - timedelta(back)).weekday() == 1)
     assert read_period("last Tuesday") == read_period("tue") == (at(f"{tuesday}"), at(f"{tuesday + timedelta(1)}"))
     assert read_period("yesterday 18:30")[0] == at(f"{today - timedelta(1)} 18:30")
-    assert read_period("8:00")[0] == at(f"{today} 08:00")
+    assert read_period("8:00") == read_period(f"{today} 08:00") == (at(f"{today} 08:00"), at(f"{today} 08:01"))
+    assert read_period(f"{today} 08:00:30")[1] == at(f"{today} 08:00:31")
     assert read_period("2027-01-05T18:00:00Z")[0] == at("2027-01-05 19:00+01:00")
     for text, seconds in (("now", 0), ("2h", 7200), ("7 days ago", 7 * 86400), ("30m", 1800)):
         assert abs(time.time() - seconds - read_period(text)[0]) < 30
