@@ -3,11 +3,13 @@
 import logging
 
 import pytest
+from msgspec.structs import replace
 
 from knownface.base.home import Home
 from knownface.client.targets import Local
 from knownface.commands.access import Allow, SetDoor, SetGroup
 from knownface.commands.enroll import Enroll
+from knownface.commands.people import Refute, Rename, Renumber
 from knownface.commands.request import cause_of
 from knownface.door.rules import RuleChange
 from knownface.gallery import names, withdrawals
@@ -211,3 +213,32 @@ def test_a_group_that_was_narrowed_cannot_be_left_unknowingly_even_after_a_denia
     home("door", "group", "Staff", "--hours", "Mon")
     _, (outcome,) = local.change([SetDoor("Ann", None, seen=seen), Allow("Ann", RuleChange(), None, seen=seen)])
     assert isinstance(outcome.error, ConflictError)
+
+
+def test_a_backup_from_before_a_new_id_and_a_new_name_does_not_undo_a_narrowing(home, tmp_path):
+    home("door", "allow", "Ann")
+    home("backup", tmp_path / "old")
+    Local(Home.open(home.folder)).change([Renumber("Ann", "0123456789abcdef"), Rename("Ann", "Anna")])
+    home("door", "allow", "Anna", "--hours", "Mon")
+    (home.folder / "gallery.bin").unlink()
+    assert "taken from them since" in home.run("restore", tmp_path / "old", "--door-rules", "--yes")[1]
+    assert home.rules() == {}
+
+
+def test_an_enrollment_that_waited_does_not_bring_back_someone_removed_under_a_new_name(home):
+    local = Local(Home.open(home.folder))
+    seen = local.seen()
+    home("people", "rename", "Ann", "Anna")
+    home("people", "remove", "Anna", "--yes")
+    ((outcome,),) = local.change([Enroll("Ann", synthetic_samples(0), seen=seen)])
+    assert isinstance(outcome.error, ConflictError)
+    assert list(home.ids()) == ["Bob"]
+
+
+def test_a_removal_takes_the_name_out_of_other_peoples_corrections(home):
+    files = {"ann_lee (2).jpg": 0, "Annabel Lee.jpg": 2}
+    home("people", "rename", "Ann", "Ann Lee")
+    for file, face in files.items():
+        Local(Home.open(home.folder)).call(Refute("Bob", replace(synthetic_samples(face, 1), origins=[file])))
+    home("people", "remove", "Ann Lee", "--yes")
+    assert [row["origin"] for row in home.json("people", "not", "Bob", "--list")] == ["(removed)", "Annabel Lee.jpg"]

@@ -139,3 +139,9 @@ def test_windows_1252_is_taken_where_nothing_else_fits_or_a_device_has_the_name(
     home("people", "rename", "Ann", "Søren")
     home(*sheet("Søren,Équipe Müller,,", encoding="cp1252"))
     assert [(row["name"], row["group"]) for row in home.json("door", "list")] == [("Søren", "Équipe Müller")]
+
+
+def test_a_row_that_has_ended_gives_no_rule_and_then_changes_nothing(home, sheet):
+    home(*sheet("Ann,Staff,2020-01-01,"))
+    assert home(*sheet("Ann,Staff,2020-01-01,")) == "0 changed, 1 unchanged, 0 failed\n"
+    assert home.rules() == {}

@@ -18,11 +18,12 @@ from knownface.base.home import Home
 from knownface.base.messages import Caller
 from knownface.client import outbox
 from knownface.client.backup import fetch, restore
+from knownface.client.differences import Comparison, Holding
 from knownface.client.state import Companion, Peer
 from knownface.client.targets import Local
 from knownface.commands.access import Allow, SetDoor, SetGroup, SetGroupRule
 from knownface.commands.enroll import Enroll
-from knownface.commands.people import Remove
+from knownface.commands.people import Remove, Rename
 from knownface.door.rules import RuleChange
 from knownface.gallery.withdrawals import ConflictError
 from knownface.keys.envelope import Identity, decode
@@ -31,6 +32,7 @@ from knownface.mqtt.sync import Delivery, Sync
 from knownface_tools.bench.synthetic import synthetic_samples
 
 FACES = {name: synthetic_samples(n, 2) for n, name in enumerate(("Ann", "Bob"))}
+WHO = {"Ann": "Ann", "Anna": "Ann", "Bob": "Bob", "Rob": "Bob"}  # whose face each name stands for
 DAYS = {"Mon": datetime(2900, 1, 4, 12), "Tue": datetime(2900, 1, 5, 12), "Wed": datetime(2900, 1, 6, 12)}
 HOURS = [RuleChange.typed(hours) for hours in ("any time", "Mon", "Tue", "Mon-Tue", "Tue-Wed")]
 ENDED, RENEWED = RuleChange.typed(until="2001-01-01"), RuleChange.typed(until="never")
@@ -51,7 +53,8 @@ class Act:
 
 
 class Device:
-    def __init__(self, folder):
+    def __init__(self, folder, renames):
+        self.renames = renames
         self.id, self.local = folder.name, Local(Home.open(folder, {"gallery": {"capacity": 2}}))
         self.path, self.boots = self.local.store.file.path, 0
         self.acts = []
@@ -69,23 +72,27 @@ class Device:
 
     def admitted(self):
         gallery = self.local.store.read()
-        rules = {person.name: rule for person in gallery.people if (rule := gallery.rule_of(person))}
+        rules = {WHO[person.name]: rule for person in gallery.people if (rule := gallery.rule_of(person))}
         return {(name, day) for name, rule in rules.items() for day, noon in DAYS.items() if not rule.refusal(noon)}
+
+    def withheld(self):
+        return {(name, day) for _, name, day in self.taken}
 
     def judge(self, act, before, conflict=False):
         now = self.admitted()
         assert not (conflict and act.knew >= set(self.acts)), "refused although its author knew everything"
         assert act.done or now == before, "refused, yet it changed access"
         denial = getattr(act.change, "denies", False)
-        if act.done and not denial and not isinstance(act.change, Enroll):
+        denial = denial and (act.done or not self.renames)  # "nobody is called that" says nothing of their other name
+        if act.done and not denial and not isinstance(act.change, Enroll | Rename):
             self.taken = [
                 (by, name, day) for by, name, day in self.taken if not (by in act.knew and act.name in (name, None))
             ]
         lost = before - now | {(act.name, day) for day in DAYS if denial}
         self.taken += [(act, *slot) for slot in lost]
-        assert not now & {(name, day) for _, name, day in self.taken}, "access came back unknowingly"
+        assert not now & self.withheld(), "access came back unknowingly"
         if isinstance(act.change, Remove):
-            assert not self.local.store.read().get(act.name)
+            assert not self.local.store.read().get(act.change.who)
         self.acts.append(act)
 
 
@@ -105,7 +112,8 @@ class Laptop:
 class World:
     def __init__(self, folder, seed):
         self.random = random.Random(seed)
-        self.devices = {name: Device(folder / name) for name in ("door", "hall")}
+        self.names = list(WHO if (renames := seed % 4 > 1) else FACES)
+        self.devices = {name: Device(folder / name, renames) for name in ("door", "hall")}
         self.laptops = [
             Laptop(
                 Companion(bytes([n]) * 32, devices={d: Peer(b"", "admin", None) for d in self.devices}),
@@ -119,13 +127,15 @@ class World:
         return self.random.choice(list(things))
 
     def some_change(self):
-        name, hours, group = self.some(FACES), self.some(HOURS), self.some(("Staff", "Guests"))
-        return self.some(
-            [(Enroll(name, FACES[name]), name), (Allow(name, hours), name), (SetDoor(name, None), name)] * 3
-            + [(Allow(name, hours, group), name), (Allow(name, RENEWED, None), name), (Allow(name, ENDED), name)]
-            + [(SetGroupRule(group, hours), None), (SetGroup(name, group), name)] * 2
-            + [(Remove(name), name), (Allow(name, RENEWED), name)]
+        name, hours, group = self.some(self.names), self.some(HOURS), self.some(("Staff", "Guests"))
+        change = self.some(
+            [Enroll(name, FACES[WHO[name]]), Allow(name, hours), SetDoor(name, None)] * 3
+            + [Allow(name, hours, group), Allow(name, RENEWED, None), Allow(name, ENDED)]
+            + [SetGroupRule(group, hours), SetGroup(name, group)] * 2
+            + [Remove(name), Allow(name, RENEWED)]
+            + [Rename(name, other) for other in self.names if other != name and WHO[other] == WHO[name]] * 2
         )
+        return change, None if isinstance(change, SetGroupRule) else WHO[name]
 
     def companion_changes(self):
         laptop, (change, name) = self.some(self.laptops), self.some_change()
@@ -167,7 +177,7 @@ class World:
         outbox.settle(laptop.state, device, roster)
         laptop.knows[device] |= acts
         for version, change in peer.waiting:  # a removal that it sends again by itself
-            laptop.acts.setdefault((device, version), Act(change, change.called, laptop.knows[device]))
+            laptop.acts.setdefault((device, version), Act(change, WHO.get(change.called), laptop.knows[device]))
         refused = {refusal.version for refusal in peer.refusals}
         for version in waited - {version for version, _ in peer.waiting} - refused:
             act = laptop.acts[device, version]
@@ -222,9 +232,9 @@ class World:
 
     def gallery_is_lost_or_put_back(self):
         device = self.some(self.devices.values())
-        before, old = device.admitted(), self.some([None, *device.old_galleries])
+        old = self.some([None, *device.old_galleries])
         device.path.write_bytes(old) if old else device.path.unlink(missing_ok=True)
-        assert device.admitted() <= before
+        assert not device.admitted() & device.withheld()
         device.restart()
 
     def backup_is_restored(self):
@@ -234,6 +244,17 @@ class World:
             restore(device.local, decode(data, kind), rules)
             assert rules or device.admitted() == before
             device.judge(Act("restore", None, knew, True), before)
+
+    def devices_are_aligned(self):
+        """With no device to go by, it must give back nothing at all."""
+        devices = self.devices.values()
+        holdings = {d.id: Holding(d.local.held()[None], fetch(d.local.call)) for d in devices}
+        faces = {(person.id, person.checksum): person for one in holdings.values() for person in one.rest.people}
+        plan = Comparison(holdings, faces, set(), self.some(devices).local.store.profile, None).differences
+        for device in devices:
+            before = device.admitted()
+            device.local.change([one.change for one in plan if one.change and one.device == device.id])
+            device.judge(Act("align", None, frozenset(), True), before)
 
     def comes_to_rest(self):
         for _ in range(3):
@@ -261,6 +282,7 @@ STEPS = {
     World.gallery_is_copied: 1,
     World.gallery_is_lost_or_put_back: 0.5,
     World.backup_is_restored: 1,
+    World.devices_are_aligned: 1,
 }
 
 

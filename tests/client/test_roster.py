@@ -1,6 +1,13 @@
 """One roster for all doors, and the pairings behind it."""
 
+import pytest
+
+from knownface.base.errors import RefusedError
 from knownface.client import align
+from knownface.commands.access import Allow
+from knownface.commands.enroll import Enroll
+from knownface.door.rules import RuleChange
+from knownface_tools.bench.synthetic import synthetic_samples
 
 DOOR, HALL, ALL = (("--device", device) for device in ("door", "hall", "all"))
 
@@ -68,13 +75,72 @@ def test_a_door_that_has_someone_and_no_rule_for_them_gains_none_unless_a_source
     assert (club.door.rules(), club.hall.rules()) == ({"Ann": "any time"}, {})
 
 
-def test_a_denial_made_while_the_plan_is_being_read_wins(club):
+@pytest.mark.parametrize("where", [DOOR, HALL])
+def test_a_denial_made_while_the_plan_is_being_read_wins(club, where):
     club.door("door", "allow", "Ann")
     with club.a.fleet() as fleet:
         plan = align.compare(fleet, "door")
-        club.b(*ALL, "door", "deny", "Ann")
-        ((_, outcome),) = align.carry_out(fleet, plan)
-    assert "had not seen" in str(outcome.error)
+        club.b(*where, "door", "deny", "Ann")
+        with pytest.raises(RefusedError, match="has changed since it was compared"):
+            align.carry_out(fleet, plan)
+    assert club.hall.rules() == {}
+
+
+@pytest.mark.parametrize("source", [(), ("--from", "hall")])
+def test_someone_who_was_removed_under_another_id_is_not_copied_back(club, source):
+    for door in (club.door, club.hall):
+        door.enroll("Bob")
+        door("door", "allow", "Bob")
+    club.door("people", "remove", "Bob", "--yes")
+    assert "was removed here" in club.a.fails("devices", "align", "--yes", *source)
+    assert list(club.door.ids()) == ["Ann"]
+
+
+def test_a_door_that_lost_its_gallery_is_not_given_the_hours_that_it_had_taken_away(club):
+    club.a(*ALL, "door", "allow", "Ann")
+    club.door("door", "allow", "Ann", "--hours", "Mon")
+    with club.door.off():
+        (club.door.folder / "gallery.bin").unlink()
+    assert "need your decision" in club.a.fails("devices", "align", "--yes")
+    assert (list(club.door.ids()), club.door.rules()) == (["Ann"], {})
+
+
+def test_ending_and_renewing_everywhere_opens_no_door_at_any_time(club):
+    club.a(*DOOR, "door", "allow", "Ann", "--hours", "Mon 9-17")
+    assert "hall: Ann may not come in" in club.a(*ALL, "door", "allow", "Ann", "--until", "yesterday")
+    club.a(*ALL, "door", "allow", "Ann", "--until", "2900-01-01")
+    assert club.door.rules() == club.hall.rules() == {"Ann": "Mon 09:00-17:00, until 2900-01-01"}
+
+
+@pytest.mark.parametrize("command", [("door", "deny", "Ann"), ("people", "remove", "Ann", "--yes")])
+def test_a_name_that_has_passed_to_someone_else_on_one_door_is_refused_with_both_people(club, command):
+    club.a(*ALL, "door", "allow", "Ann")
+    club.a(*HALL, "people", "rename", "Ann", "Ann Smith")
+    club.a.enroll("Ann", "Bob", on="hall")
+    assert "could be 'Ann Smith' or 'Ann', as hall calls them" in club.a.fails(*ALL, *command)
+    assert (len(club.hall.ids()), list(club.hall.rules()), list(club.door.rules())) == (2, ["Ann Smith"], ["Ann"])
+
+
+def row_for(name, face):
+    return [Enroll(name, synthetic_samples(face, 4)), Allow(name, RuleChange(), imported=True)]
+
+
+def test_a_row_with_a_namesakes_photo_changes_no_door(club):
+    club.hall.enroll("Sam", "Bob")
+    with club.a.fleet() as fleet:
+        rows = fleet.change([*row_for("Sam", 2), *row_for("Dan", 3)])
+    assert [[outcome.error and outcome.error.code for outcome in row] for row in rows[1:3]] == [
+        ["unlike", "unlike"],
+        [None, None],
+    ]
+    assert (list(club.door.ids()), club.hall.rules()) == (["Ann", "Dan"], {"Dan": "any time"})
+
+
+def test_a_door_that_was_off_gives_its_own_person_nothing_of_a_namesakes_row(club):
+    club.a.enroll("Sam", "Bob", on="hall")
+    with club.hall.off(), club.a.fleet() as fleet:
+        fleet.change(row_for("Sam", 2))
+    assert len(club.caught_up(club.a)["hall"]["refusals"]) == 2
     assert club.hall.rules() == {}
 
 

@@ -73,6 +73,14 @@ def test_losing_access_during_the_challenge_keeps_the_door_shut(cli, turners, do
         assert door.comes(turners.owner) == 0
 
 
+def test_someone_who_is_denied_after_it_opened_is_not_told_to_come_back(cli, turners, doorway):
+    with doorway() as door:
+        cli("door", "allow", "Owner")
+        assert door.comes(turners.owner) == 1
+        cli("door", "deny", "Owner")
+        assert (door.comes(turners.owner, 2), door.stages[-2:]) == (1, ["opened", "no_rule"])
+
+
 def test_someone_who_is_waiting_when_their_hours_begin_is_let_in(cli, turners, doorway):
     cli("door", "allow", "Owner", "--hours", "weekdays 8am-6pm")
     with doorway() as door:

@@ -15,12 +15,13 @@ from knownface.commands.backup import Adopt, Restore
 from knownface.commands.people import Remove, Rename, Renumber
 from knownface.commands.request import Change
 from knownface.door.rules import Rule, RuleChange, in_words
-from knownface.gallery import likeness, names
+from knownface.gallery import likeness, names, withdrawals
 from knownface.gallery.records import Gallery, Listed, Person, unpack
 from knownface.gallery.withdrawals import named
 from knownface.recognition.profile import Profile
 
 _CHOOSE = "say which device is right, with --from"
+_ENROLL_OR_REMOVE = "remove them from the others, or enroll them here again"
 
 
 @dataclass
@@ -144,9 +145,13 @@ class Comparison:
     def _compare_person(self, copies: _Copies) -> None:
         person, main = self._main(copies)
         access = self._access(copies, main.name)
-        for device in self._holdings:
+        for device, holding in self._holdings.items():
             old_id, listed = copies.get(device) or (person, replace(main, rule=None, group=None))
+            ledger = holding.rest.ledger
             if device not in copies:
+                if withdrawals.removed(main.name) in ledger.withdrawals and named(main.name) in ledger.denied:
+                    self._note(device, main.name, "someone of this name was removed here", _ENROLL_OR_REMOVE)
+                    continue
                 self._note(device, main.name, "missing", "copy their face", self._copy((person, main), False))
             if old_id != person:
                 remedy = "give them the others' id; map their login again"
@@ -161,8 +166,9 @@ class Comparison:
                     self._note(device, main.name, "other samples or corrections", "replace them", copy)
                 else:
                     self._note(device, main.name, "other samples or corrections", _CHOOSE)
-            # A door that has their face and no rule for them may be meant to keep them out.
-            gains = device in copies and not listed.rule and self._source not in copies
+            # A door that has their face, or has lost it after limiting them, may be meant to keep them out.
+            knows = device in copies or not ledger.withdrawals.keys().isdisjoint({person, named(main.name)})
+            gains = knows and not listed.rule and self._source not in copies
             if access is None or (gains and access[0]):
                 self._note(device, main.name, in_words(listed.rule, listed.group), _CHOOSE)
             else:

@@ -17,15 +17,18 @@ from knownface.client.connections import STRAGGLER_S, Connections
 from knownface.client.contact import Contact
 from knownface.client.forecast import Forecast
 from knownface.client.link import TIMEOUT_S
+from knownface.client.namesakes import mistaken
 from knownface.client.state import Companion, companion_file
 from knownface.client.targets import Limits, Outcome
+from knownface.commands.enroll import Enroll
 from knownface.commands.keys import Unpair
 from knownface.commands.people import Remove
-from knownface.commands.request import Change, Changed, Progress, Reply, Request
+from knownface.commands.request import Change, Changed, ChangeTo, Progress, Reply, Request
 from knownface.commands.table import validate
 from knownface.gallery import names
 from knownface.gallery.records import Listed, is_id
 from knownface.gallery.withdrawals import Seen
+from knownface.recognition.presets import profile_for
 
 log = logging.getLogger(__name__)
 
@@ -112,8 +115,13 @@ class Fleet:
             return list(pool.map(call, links))
 
     def change(self, changes: Sequence[Change]) -> list[list[Outcome[Changed]]]:
-        devices = self.administered()
-        return self.change_each([(change, devices) for change in changes])
+        """All that is meant for a name is refused everywhere, if its enrollment proves to be of somebody else."""
+        devices, wrong = self.administered(), dict[str, RefusedError]()
+        if devices[1:] and (new := [c for c in changes if isinstance(c, Enroll) and not c.force]):
+            wrong = mistaken(new, [self.links[device] for device in devices], profile_for(self.settings()))
+        errors = [wrong.get(names.key(c.about)) if isinstance(c, ChangeTo | Enroll) else None for c in changes]
+        rows = iter(self.change_each([(c, devices) for c, error in zip(changes, errors, strict=True) if not error]))
+        return [[Outcome(device, error=error) for device in devices] if error else next(rows) for error in errors]
 
     def change_each(self, orders: Sequence[tuple[Change, Sequence[str]]]) -> list[list[Outcome[Changed]]]:
         """Each change with the devices that it is for."""

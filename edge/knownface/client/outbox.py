@@ -1,7 +1,7 @@
 """Changes wait here, in one queue for each device, until the device's roster acknowledges them."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ def post(state: Companion, orders: Sequence[tuple[Change, Sequence[str]]]) -> li
             _find(change.about, [forecasts[device] for device in devices]),
             _find(change.about, forecasts.values()),
         )
-        fresh = new_id()
+        fresh, doubt = new_id(), _two_people(change, {device: forecasts[device] for device in devices})
         # The clock keeps versions rising even if this file is put back from an old copy.
         state.version = max(state.version + 1, time.time_ns() // 1000)
         row: dict[str, Posted | RefusedError] = {}
@@ -56,6 +56,8 @@ def post(state: Companion, orders: Sequence[tuple[Change, Sequence[str]]]) -> li
         for device, here in zip(devices, held, strict=True):
             whole = completed(change, here, held) if isinstance(change, Allow) else change
             try:
+                if doubt:
+                    raise doubt
                 row[device] = queues[device].add(
                     state.version, queues[device].address(whole, meant, meant or known, fresh)
                 )
@@ -70,6 +72,18 @@ def post(state: Companion, orders: Sequence[tuple[Change, Sequence[str]]]) -> li
 def _find(who: str, forecasts: Iterable[Forecast]) -> _Who | None:
     found = (_Who(person, forecast.people[person].name) for forecast in forecasts if (person := forecast.find(who)))
     return next(found, None)
+
+
+def _two_people(change: Change, forecasts: Mapping[str, Forecast]) -> RefusedError | None:
+    """After a rename on one device, the name may be somebody else's there."""
+    ids = {forecast.find(change.about) for forecast in forecasts.values()}
+    for device, forecast in forecasts.items() if isinstance(change, ChangeTo | Enroll) else ():
+        if len(both := sorted(repr(forecast.people[one].name) for one in ids if one in forecast.people)) > 1:
+            return RefusedError(
+                f"{change.about!r} could be {' or '.join(both)}, as {device} calls them; "
+                "give them one name on every device, or change one device at a time"
+            )
+    return None
 
 
 class _Queue:

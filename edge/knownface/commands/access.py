@@ -17,10 +17,6 @@ from knownface.gallery.records import Gallery, Group
 from knownface.gallery.withdrawals import ConflictError
 
 
-def _is_past(change: RuleChange) -> bool:
-    return isinstance(change.until, date) and change.until < change.made_on
-
-
 def _ended(rule: Rule, change: RuleChange) -> Rule:
     """Only the last day of a change, so that an ending applies even where the rest of it conflicts."""
     assert isinstance(change.until, date)
@@ -34,14 +30,20 @@ class Allow(ChangeTo, frozen=True):
     group: Text | UnsetType | None = UNSET  # one to move them to, or None to take them out of theirs
     imported: bool = False  # from a sheet, so a later sheet may give back what this takes away
 
-    def rule_after(self, before: Access) -> Rule:
+    def rule_after(self, before: Access) -> Rule | None:
         """Whoever leaves a group for none keeps its limits, in the parts that are not given."""
+        if self.change.leaves_none(before.own):
+            return None
         leaves = self.group is None
         return self.change.applied_to((before.own or Rule()).limited_by(before.limit) if leaves else before.own)
 
     @property
     def denies(self) -> bool:
-        return _is_past(self.change)
+        return self.change.is_past
+
+    @property
+    def is_for_new_face(self) -> bool:
+        return self.imported and not self.denies
 
     def detail(self, reply: Changed) -> str:
         return in_words(reply.rule, reply.group)
@@ -52,7 +54,7 @@ class Allow(ChangeTo, frozen=True):
         if self.group is not UNSET:
             group = None if self.group is None else access.find_group(gallery, self.group)
         rule = self.rule_after(before := access.access_of(gallery, person))
-        if not self.change.ends_access:
+        if rule and not self.change.ends_access:
             rule.limited_by(access.limit_of(group)).check(self.change.made_on)
         try:
             access.set_access(gallery, person, rule, group, context.author)
@@ -157,7 +159,7 @@ class SetGroupRule(GroupChange, frozen=True):
         try:
             access.set_group_rule(gallery, group, rule, context.author)
         except ConflictError:
-            if not _is_past(self.change):
+            if not self.change.is_past:
                 raise
             access.set_group_rule(gallery, group, _ended(group.rule, self.change), context.author)
         return Changed(group.name, "", 0, new=not earlier, rule=group.rule, group=group.name)

@@ -10,7 +10,7 @@ from knownface.base.messages import PersonId, Text
 from knownface.commands.request import Change, Changed, ChangeTo, Context, Request
 from knownface.door.rules import Rule
 from knownface.gallery import access, changes, names
-from knownface.gallery.records import Calibration, Gallery, Group, Ledger, Person
+from knownface.gallery.records import Calibration, Gallery, Group, Ledger, Person, Withdrawal
 from knownface.gallery.withdrawals import ConflictError
 
 _PAGE_BYTES = 600_000  # a third more once it is in an answer
@@ -32,7 +32,9 @@ class Backup(Request[Gallery], frozen=True):
                 size += len(msgspec.msgpack.encode(person))
         if not page.people:
             page.removed, page.calibration, page.groups = gallery.removed, gallery.calibration, gallery.groups
-            page.ledger = Ledger(reached=gallery.ledger.reached, denied=gallery.ledger.denied)
+            ledger = gallery.ledger
+            subjects = {subject: dict[str, Withdrawal]() for subject in ledger.withdrawals}
+            page.ledger = Ledger(reached=ledger.reached, withdrawals=subjects, denied=ledger.denied)
         return page
 
 

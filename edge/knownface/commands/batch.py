@@ -21,6 +21,7 @@ class Batch:
         self.gallery = gallery
         self.entries: list[Entry] = []
         self.worth_writing = False
+        self._mistaken: set[str] = set()  # whom an enrollment was not of; what follows it is meant for that other face
         # The clock only keeps versions rising if the whole home is put back from an old copy.
         self._version = max(gallery.ledger.reached.get(DEVICE, 0) + 1, time.time_ns() // 1000)
 
@@ -34,8 +35,12 @@ class Batch:
             change.check()
             if isinstance(change, ChangeTo) and not (subject or change.denies):
                 raise change.missing(change.who in gallery.removed)
+            if person in self._mistaken and isinstance(change, ChangeTo) and change.is_for_new_face:
+                raise RefusedError("not applied, as the face that came with it is somebody else's; use another name")
             reply = change.apply(gallery, context)
         except RefusedError as error:
+            if person and error.code.startswith(("unlike", "duplicate")):
+                self._mistaken.add(person)
             self.entries.append(change.entry(error, person, context.caller))
             return error
         after = gallery.get(reply.person) if reply.person else change.subject(gallery)

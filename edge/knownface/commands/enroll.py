@@ -39,6 +39,7 @@ class Enroll(Change, frozen=True):
         wanted = None if self.borrowed and self.person in gallery.removed else self.person
         if not (earlier := gallery.get(wanted or self.name)):
             context.author.may_enroll(gallery.ledger, self.name)
+            context.author.may_reuse(gallery.ledger, self.name)
         before = {sample.id for sample in earlier.samples} if earlier else set()
         corrections = len(earlier.corrections) if earlier else 0
         person = changes.enroll(

@@ -85,6 +85,7 @@ class Remove(ChangeTo, frozen=True):
             raise
         context.author.withdraw(gallery.ledger, removed(person.name))
         changes.remove(gallery, *filter(is_id, [self.who] if self.called else []), *person.former_ids, person.id)
+        corrections.forget_name(gallery, person.name)
         return Changed.of(person)
 
 

@@ -159,6 +159,11 @@ class ChangeTo(Change, frozen=True):
     def about(self) -> str:
         return self.who
 
+    @property
+    def is_for_new_face(self) -> bool:
+        """Whether it was made for the face of an enrollment that goes before it, as a sheet's row is."""
+        return False
+
     def missing(self, was_removed: bool) -> RefusedError:
         if was_removed:
             return ConflictError("not applied, as they have been removed; enroll them again if they are to come back")
@@ -168,7 +173,7 @@ class ChangeTo(Change, frozen=True):
         """Whom it takes everything from. That is noted even if they are not here, as they may be on their way."""
         person = self.subject(gallery)
         if not isinstance(person, Person):
-            context.author.deny(gallery.ledger, self.who if self.called else "", self.called or self.who)
+            context.author.deny(gallery.ledger, self.called or self.who, self.who if self.called else "")
             raise names.unknown(self.called or self.who)
-        context.author.deny(gallery.ledger, person.id, person.name)
+        context.author.deny(gallery.ledger, person.name, person.id, *person.former_ids)
         return person

@@ -65,7 +65,8 @@ class Door:
         for visit in self._visits.values():
             wait_s = (visit.request.resume_at if visit.request else visit.retry_at) - t
             waits = wait_s > 0 and visit.stage in ("no_proof", "locked_out")
-            standings.append(Standing(visit.track, visit.person, visit.stage, math.ceil(wait_s) if waits else None))
+            stage = (self._refusal(visit.person) if visit.stage == "opened" else None) or visit.stage
+            standings.append(Standing(visit.track, visit.person, stage, math.ceil(wait_s) if waits else None))
         return standings
 
     def ask(self, tracks: list[Track], prover: Prover, t: float) -> list[Event]:

@@ -104,6 +104,14 @@ class RuleChange(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename
     def ends_access(self) -> bool:
         return isinstance(self.until, date) and self.until <= self.made_on
 
+    @property
+    def is_past(self) -> bool:
+        return isinstance(self.until, date) and self.until < self.made_on
+
+    def leaves_none(self, rule: Rule | None) -> bool:
+        """Ending access that someone never had makes no rule for them, as a renewal would open that at any time."""
+        return rule is None and self.is_past and self.hours is UNSET
+
     def over(self, rule: Rule | None) -> Rule:
         """The rule with these parts set, whether or not it can open."""
         given = {part: value for part in ("hours", "until", "first") if (value := getattr(self, part)) is not UNSET}

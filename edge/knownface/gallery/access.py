@@ -32,6 +32,7 @@ def access_of(gallery: Gallery, person: Person) -> Access:
 
 
 def subjects_of(person: Person) -> list[str]:
+    """All that a waiting change or a backup may know them by."""
     return [person.id, *person.former_ids, named(person.name)]
 
 
@@ -44,7 +45,7 @@ def set_access(gallery: Gallery, person: Person, rule: Rule | None, group: Group
             ledger.denied.difference_update(subjects_of(person))
     confined = not limit_of(old_group).within(limit_of(group))
     if confined or (old_rule and not old_rule.within(rule)):
-        author.withdraw(ledger, person.id)
+        author.withdraw(ledger, *subjects_of(person))
     if group:
         gallery.groups[names.key(group.name)] = group
         if confined and old_rule:
@@ -56,8 +57,9 @@ def set_group_rule(gallery: Gallery, group: Group, rule: Rule, author: Author) -
     if not rule.within(group.rule):
         author.may_grant(gallery.ledger, _rule(group), _members(group))
     if not group.rule.within(rule):
-        members = (person.id for person in gallery.people if gallery.group(person.group) is group)
-        author.withdraw(gallery.ledger, _rule(group), *members)  # or they could be moved out of its way
+        members = (person for person in gallery.people if gallery.group(person.group) is group)
+        theirs = (subject for person in members for subject in subjects_of(person))
+        author.withdraw(gallery.ledger, _rule(group), *theirs)  # or they could be moved out of its way
     group.rule = rule
     gallery.groups[names.key(group.name)] = group
 

@@ -1,11 +1,13 @@
 """Faces that were mistaken for a person, and must stop matching them."""
 
+import re
 import time
 
 from msgspec.structs import replace
 
 from knownface.base.arrays import Floats, distances
 from knownface.base.errors import RefusedError
+from knownface.gallery import names
 from knownface.gallery.records import Gallery, Look, Person, id_of, pack, unpack
 from knownface.gallery.store import recogniser_for
 from knownface.recognition.profile import Profile
@@ -47,6 +49,19 @@ def refute(person: Person, templates: Floats, origin: str, profile: Profile, for
     person.corrections.append(Look(id_of(kept), int(time.time()), origin, kept, forced=own))
     person.learned = []  # any of them may have been learned from that face
     return person.corrections[-1]
+
+
+def forget_name(gallery: Gallery, name: str) -> None:
+    """A correction's file is often called after whom it shows, who may be removed in their turn."""
+    for person in gallery.people:
+        person.corrections = [
+            replace(one, origin="(removed)") if _words(name) in _words(one.origin) else one
+            for one in person.corrections
+        ]
+
+
+def _words(text: str) -> str:
+    return " ".join(["", *re.findall(r"[^\s_.,()/-]+", names.key(text)), ""])
 
 
 def undo(person: Person, correction_id: str) -> None:

@@ -68,8 +68,8 @@ class Author:
                 last = max(dropped.last, everyone.get(author, dropped).last)
                 everyone[author] = Withdrawal(last, last)
 
-    def deny(self, ledger: Ledger, person: str, name: str) -> None:
-        subjects = [named(name), *filter(is_id, [person])]
+    def deny(self, ledger: Ledger, name: str, *ids: str) -> None:
+        subjects = [named(name), *filter(is_id, ids)]
         self.withdraw(ledger, *subjects)
         ledger.denied.update(subjects)
 
@@ -97,6 +97,14 @@ class Author:
             raise ConflictError(
                 f"not applied, as {name!r} was removed by a change that this one had not seen; "
                 "enroll them again if they are to come back"
+            )
+
+    def may_reuse(self, ledger: Ledger, name: str) -> None:
+        """Whoever had this name may since have been removed under their new one."""
+        if not self.has_seen(ledger, renamed(name)):
+            raise ConflictError(
+                f"not applied, as {name!r} was renamed by a change that this one had not seen; "
+                "look at who is enrolled, and enroll them again if they are missing"
             )
 
     def _to_know(self, author: str, withdrawal: Withdrawal) -> int:

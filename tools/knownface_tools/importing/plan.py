@@ -84,7 +84,7 @@ class Planner:
             change = completed(Allow(row.name, row.rule), person, held).change
             if person:
                 self._check_curb(row, person, change.over(old) if self._allow else old, limits.groups)
-            if self._allow and ((new := change.applied_to(old)) != old or group):
+            if self._allow and not change.leaves_none(old) and ((new := change.applied_to(old)) != old or group):
                 rules.append(new.describe())
         return Step(row, None in held, any(held), group, list(dict.fromkeys(rules)))
 
