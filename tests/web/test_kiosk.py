@@ -77,6 +77,14 @@ def test_it_follows_the_doors_decision(browser, cli, turners, door):
         assert door.board.pulses(17) == 1
 
 
+def test_a_paused_door_tells_of_its_button(enrolled, door):
+    door.configure("button_pin = 27")
+    with door(), kiosk(enrolled) as site:
+        Local(enrolled.open()).call(Pause(60))
+        until(lambda: json.loads(site.request("/screen").body)["details"] == ["The camera is paused"])
+        assert json.loads(site.request("/screen").body)["text"] == "Press the button"
+
+
 def test_it_speaks_the_owners_words_fits_long_names_and_recovers_by_itself(browser, enrolled):
     name = f"{NAMES[0]} {'W' * 30} {'M' * 30}"
     alter(enrolled, Rename("Five", name))

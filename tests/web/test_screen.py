@@ -16,8 +16,8 @@ IDLE = Sight("idle", SAYS.look)
 
 
 class Kiosk:
-    def __init__(self, door=False, proof="challenge"):
-        self.screen = Screen(SAYS, door, proof)
+    def __init__(self, door=False, proof="challenge", button=False):
+        self.screen = Screen(SAYS, door, proof, button)
 
     def __call__(self, t, *events, state=KNOWN, door=(), stranger=False):
         return self.screen.step(News("one", 0, list(events), [], state, list(door)), stranger, t)
@@ -28,7 +28,7 @@ def prompt(kind, track=1):
 
 
 def event(kind, track=1):
-    return Event(kind, track, LI)
+    return Event(kind, track, LI, "li")
 
 
 def at(stage, retry_s=None, person="li"):
@@ -51,6 +51,22 @@ def test_at_a_door_only_its_opening_is_a_welcome_and_not_for_long():
     assert kiosk(2, event("verified"), door=at("press_button")).details == [SAYS.press_button]
     assert kiosk(3, event("verified"), event("opened"), door=at("opened")).kind == "welcome"
     assert kiosk(9, door=at("opened")) == Sight("greeting", "Hello", [LI], [SAYS.opened])
+
+
+def test_a_welcome_is_not_left_for_whoever_comes_next():
+    other, stranger = replace(EMPTY, present=["Other"], present_ids=["other"]), replace(EMPTY, strangers=1)
+    for after in ({"state": other, "door": at("no_rule", person="other")}, {"state": stranger, "stranger": True}):
+        kiosk = Kiosk(door=True)
+        assert kiosk(0, event("opened"), door=at("opened")).kind == "welcome"
+        assert kiosk(1, event("left"), state=EMPTY).kind == "welcome"
+        assert kiosk(2, **after).kind == "refused"
+        assert kiosk(3, state=EMPTY) == IDLE
+
+
+def test_a_paused_door_points_to_its_button_only_if_it_has_one():
+    paused = replace(EMPTY, camera="paused")
+    assert Kiosk(door=True, button=True)(0, state=paused) == Sight("button", SAYS.press_button, (), [SAYS.paused])
+    assert Kiosk(door=True)(0, state=paused) == Sight("paused", SAYS.paused)
 
 
 @pytest.mark.parametrize("reason", WORDS)

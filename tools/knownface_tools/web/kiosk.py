@@ -7,6 +7,7 @@ import msgspec
 from flask import Flask, request
 
 from knownface.base.errors import KnownfaceError
+from knownface.base.home import Home
 from knownface.client.targets import Local
 from knownface.commands.status import Events, Presence, Status
 from knownface_tools.web.kiosk_words import Words
@@ -45,7 +46,7 @@ class Follower:
         """The first answer's events are history, and an old prompt must not be shown as a new one."""
         news = msgspec.structs.replace(self._local.call(Events()), events=[])
         health, boot, is_near = self._local.call(Status()), news.boot, False
-        screen = Screen(self._words, health.door, "turn" if health.proof == "turn" else "challenge")
+        screen = Screen(self._words, health.door, "turn" if health.proof == "turn" else "challenge", _has_button())
         while news.boot == boot:
             is_near = bool(news.state.strangers) and (is_near or self._stranger_is_near())
             self._show(screen.step(news, is_near, time.monotonic()))
@@ -59,6 +60,14 @@ class Follower:
             if sight != self._sight:
                 self._sight, self._number = sight, self._number + 1
                 self._changed.notify_all()
+
+
+def _has_button() -> bool:
+    """Settings that cannot be read, as in the midst of an edit, are no reason to blank the screen."""
+    try:
+        return Home.open().settings.door.button_pin is not None
+    except KnownfaceError:
+        return False
 
 
 def make_kiosk(follower: Follower) -> Flask:

@@ -26,8 +26,8 @@ class Sight(msgspec.Struct, frozen=True):
 
 
 class Screen:
-    def __init__(self, words: Words, door: bool, proof: ProofMode) -> None:
-        self._words, self._door, self._proof = words, door, proof
+    def __init__(self, words: Words, door: bool, proof: ProofMode, button: bool = False) -> None:
+        self._words, self._door, self._proof, self._button = words, door, proof, button
         self._event = Event("left", 0)
         self._kind = ""
         self._until = 0.0
@@ -42,9 +42,16 @@ class Screen:
             return self._without_camera(news.state.camera)
         if self._kind == "closer" and news.door:  # someone in the distance must not hide the door's decision
             self._kind = ""
+        if self._kind == "welcome" and self._is_replaced(news):
+            self._kind = ""
         sight = self._held() or self._lasting(news, stranger_is_near)
         # No name is shown while a stranger could read it.
         return msgspec.structs.replace(sight, names=()) if news.state.strangers else sight
+
+    def _is_replaced(self, news: News) -> bool:
+        """Whether the person who was welcomed has gone, and someone else could take the welcome for their own."""
+        state = news.state
+        return self._event.person not in state.present_ids and bool(state.present_ids or state.strangers)
 
     def _hear(self, event: Event, t: float) -> None:
         kind, own = self._kind_of(event), event.track == self._event.track
@@ -109,5 +116,7 @@ class Screen:
         words = self._words
         if camera == "idle" and self._door:  # only its button wakes a door's camera
             return Sight("button", words.press_button)
+        if camera == "paused" and self._door and self._button:
+            return Sight("button", words.press_button, (), [words.paused])
         resting = {"starting": words.starting, "paused": words.paused, "idle": words.asleep}
         return Sight("paused", resting[camera]) if camera in resting else Sight("trouble", words.no_camera)
