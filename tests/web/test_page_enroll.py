@@ -66,21 +66,49 @@ def test_it_says_what_each_enrollment_added_and_keeps_the_advice(user):
 
 
 def test_files_wait_for_a_name_and_each_remark_has_its_folder(user, enrolled, tmp_path):
-    folder = folder_of(tmp_path / "album" / "summer", 7, range(1, 6))
+    folder = folder_of(tmp_path / "summer", 7, range(1, 6))
     for junk in ("broken & old.jpg", ".DS_Store"):
         (folder / junk).write_text("junk")
     both = [faces.orl_frames(subject, [6], 1)[0] for subject in (30, 7)]
     cv2.imwrite(str(folder / "two.png"), cv2.resize(np.hstack(both), None, fx=2, fy=2))
     user.go("Enroll")
-    user.drop(folder.parent)
+    user.drop(folder)
     user.sees("7 files are ready")
     user.choose(*photos(7, [7]))
     user.sees("8 files are ready")
     user.keyboard.type(f"{LI}\n")
     user.sees(f"Enrolled {LI} with 7 samples")
-    remarks = ["album/summer/two.png.*the face on the right was used", "album/summer/broken & old.jpgNot a photo"]
+    remarks = ["summer/two.png.*the face on the right was used", "summer/broken & old.jpgNot a photo"]
     expect(user.get_by_role("listitem")).to_have_text([re.compile(remark) for remark in remarks])
     assert LI in people_of(enrolled)
+
+
+def test_waiting_files_outlast_a_failed_camera_and_a_refused_name_and_join_later_ones(user):
+    user.go("Enroll")
+    user.choose(*photos(7, [1, 2]))
+    user.sees("2 files are ready")
+    user.field("Name").fill("W" * 81)
+    user.press("Enroll")
+    user.sees("A name needs 1 to 80 characters", "2 files are ready")
+    user.field("Name").fill(LI)
+    user.press("Use knownface's own camera")
+    user.sees("Face recognition is not running", "2 files are ready")
+    user.choose(*photos(7, [3]))
+    user.sees(f"Enrolled {LI} with 3 samples")
+    user.sees_no("are ready")
+
+
+def test_a_lone_subfolder_is_offered_as_a_person_and_can_be_read_otherwise(user, enrolled, tmp_path):
+    club = folder_of(tmp_path / "club" / "Mia", 7).parent
+    user.start_enrolling("Typed")
+    user.drop(club)
+    user.press("Each file bears a person's name")
+    user.sees("This would change 3 people")
+    user.drop(club)
+    user.sees("They are all the person named above")
+    user.press("Save 1 person")
+    user.sees("Saved 1 of 1 person")
+    assert sorted(people_of(enrolled)) == ["Five", "Mia", "Twenty-two"]
 
 
 def test_a_folder_of_people_is_shown_first_and_never_takes_the_typed_name(user, enrolled, tmp_path):

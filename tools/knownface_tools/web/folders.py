@@ -26,19 +26,26 @@ class Tree:
         return file
 
     @property
-    def dropped(self) -> Path:
-        """The one folder that was dropped, or else what holds the several things."""
-        return self._root.joinpath(*self.top.relative_to(self._root).parts[:1])
-
-    @property
-    def top(self) -> Path:
+    def _deepest(self) -> Path:
         """The deepest folder that holds everything."""
         return Path(os.path.commonpath([file.parent for file in self.paths] or [self._root]))
 
     @property
+    def dropped(self) -> Path:
+        """The one folder that was dropped, or else what holds the several things."""
+        return self._root.joinpath(*self._deepest.relative_to(self._root).parts[:1])
+
+    @property
+    def top(self) -> Path:
+        """Where people's names are found. A lone subfolder that holds only files is one person's."""
+        deepest = self._deepest
+        is_personal = deepest != self.dropped and all(file.parent == deepest for file in self.paths)
+        return deepest.parent if is_personal else deepest
+
+    @property
     def tops(self) -> list[Path]:
-        """That and its parent, as it may itself be one person's folder."""
-        return [self.top] if self.top == self._root else [self.top, self.top.parent]
+        """The deepest folder and its parent, as it may itself be one person's folder."""
+        return [self._root] if self._deepest == self._root else [self._deepest, self._deepest.parent]
 
     def shown(self, text: str) -> str:
         """A message without this copy's own path."""

@@ -1,9 +1,9 @@
 import { Batch } from "./batch.js";
-import { button, failure, toast } from "./controls.js";
+import { button, failure, Refusal, toast } from "./controls.js";
 import { card, checkbox, count, field, fill, h, heading, note, pause } from "./dom.js";
 import { Draft } from "./draft.js";
 import { enrolled } from "./enrolled.js";
-import { dropZone, subfolders } from "./files.js";
+import { dropZone, isNested, subfolders, unnested } from "./files.js";
 import { atDevice, fromBrowser, stage } from "./guide.js";
 import { answered, refused, troubles } from "./outcomes.js";
 import { roster } from "./roster.js";
@@ -25,6 +25,7 @@ class Enrollment {
     this.replace = checkbox("replace", "Drop their earlier samples, instead of adding to them");
     const help = !known && "A name that is already enrolled gets another look, such as with glasses.";
     this.who = card(null, field("Name", this.name, help), this.replace);
+    this.ready = h(".stack");
     this.result = h(".stack", { tabindex: -1 });
     const many = h(
       "p.quiet",
@@ -64,8 +65,7 @@ class Enrollment {
     if (!this.name.reportValidity()) return;
     const cancelled = new AbortController();
     const signal = AbortSignal.any([cancelled.signal, this.api.signal]);
-    this.unnamed = [];
-    this.who.hidden = this.sources.hidden = true;
+    this.hideChoices(true);
     try {
       await work(signal, () => cancelled.abort());
     } catch (error) {
@@ -77,54 +77,76 @@ class Enrollment {
   }
 
   offer(...content) {
-    this.unnamed = [];
-    this.api.hold(null);
-    this.who.hidden = this.sources.hidden = false;
+    this.hideChoices(false);
     fill(this.result, content);
+  }
+
+  hideChoices(hidden) {
+    this.who.hidden = this.sources.hidden = this.ready.hidden = hidden;
+    if (!hidden) this.keep(this.unnamed);
+  }
+
+  /** These files wait, whatever else is tried meanwhile, until they are used or cancelled. */
+  keep(files) {
+    this.unnamed = files;
+    this.api.hold(files.length ? "Photos are waiting to be enrolled." : null);
+    const advice = this.name.value.trim() ? "" : " Type the person's name above.";
+    const buttons = [
+      button("Enroll", () => this.fromFiles(files), "primary"),
+      !this.known && this.eachNamed(files),
+      button("Cancel", () => this.keep([])),
+    ];
+    const text = h("p", `${count(files.length, "file is", "files are")} ready.${advice}`);
+    fill(this.ready, files.length && card(null, text, h(".line", buttons)));
+  }
+
+  /** They wait no longer. */
+  use(files) {
+    const used = new Set(files.map(({ file }) => file));
+    this.keep(this.unnamed.filter(({ file }) => !used.has(file)));
   }
 
   /** Shows the ring. Gives what takes the guide's progress. */
   present(middle, cancel) {
     const { element, show } = stage(middle, cancel);
-    this.api.hold(null);
+    this.keep(this.unnamed);
     fill(this.result, element).focus();
     return (progress) => show((this.progress = progress));
   }
 
   /** Files wait for a name, and a folder of people for a look at its plan. */
   takeFiles(dropped) {
-    const files = this.name.value.trim() ? dropped : [...this.unnamed, ...dropped];
-    const one = (label, style) => button(label, () => this.fromFiles(files), style);
-    if (!this.known && subfolders(files) > 1) return this.asPeople(files, one("They are all the person named above"));
-    if (this.name.value.trim()) return this.fromFiles(files);
-    const text = h("p", `${count(files.length, "file is", "files are")} ready. Type the person's name above.`);
-    const each = button("Each file bears a person's name", () => this.asPeople(files));
-    this.offer(
-      card(
-        null,
-        text,
-        h(
-          ".line",
-          one("Enroll", "primary"),
-          each,
-          button("Cancel", () => this.offer()),
-        ),
-      ),
-    );
-    this.unnamed = files;
-    this.api.hold("Photos are waiting for a name.");
+    const all = [...this.unnamed, ...dropped];
+    const files = !this.known && [dropped, all].find((some) => isNested(some) || subfolders(some) > 1);
+    if (files) {
+      const one = button("They are all the person named above", () => this.fromFiles(files));
+      return this.asPeople(files, [one, subfolders(files) === 0 && this.eachNamed(files)]);
+    }
+    if (this.name.value.trim()) return this.fromFiles(all);
+    fill(this.result);
+    this.keep(all);
     this.name.focus();
   }
 
+  eachNamed(files) {
+    return button("Each file bears a person's name", () => this.asPeople(unnested(files)));
+  }
+
   asPeople(files, other) {
-    this.unnamed = [];
-    const hideChoices = (hidden) => (this.who.hidden = this.sources.hidden = hidden);
-    return new Batch(this.api, this.result, files, hideChoices).preview({}, other);
+    this.use(files);
+    return new Batch(this.api, this.result, files, this.hideChoices.bind(this)).preview({}, other);
   }
 
   fromFiles(files) {
     [this.files, this.progress] = [files, null];
-    return this.attempt(async () => this.save(await Draft.read(this.api, files, this.result, this.name.value)));
+    return this.attempt(async () => {
+      this.use(files);
+      const draft = await Draft.read(this.api, files, this.result, this.name.value).catch((error) => {
+        if (error instanceof Refusal) this.keep([...files, ...this.unnamed]); // of the name, say
+        throw error;
+      });
+      await this.save(draft);
+    });
   }
 
   fromBrowser() {
@@ -167,8 +189,7 @@ class Enrollment {
       ],
       unlike: () => button("It is the same person: add anyway", () => retry({ force: true })),
       conflict: () => button("Enroll them afresh", afresh),
-      many_people: () =>
-        this.files?.length > 1 && button("Each file bears a person's name", () => this.asPeople(this.files)),
+      many_people: () => this.files?.length > 1 && this.eachNamed(this.files),
     };
   }
 
@@ -194,7 +215,8 @@ class Enrollment {
     const see = reply && h("a.button.primary", { href: `#person/${reply.person}` }, "Open their page");
     const notes = await enrolled(this.api, outcomes, this.progress?.advice);
     fill(this.result, card(null, notes, rest, h(".line", see, button("Enroll someone else", another))));
-    this.api.hold(null);
+    [this.ready.hidden, this.replace.control.checked] = [false, false]; // files that still wait would be another look
+    this.keep(this.unnamed);
   }
 }
 
@@ -202,7 +224,7 @@ export async function enroll(api, view, id) {
   const now = await roster(api);
   const known = now.everyone.find(({ person }) => person === id);
   if (id && !known) return fill(view, note("warn", `That person is not enrolled on ${api.label}.`));
-  const { who, result, sources } = new Enrollment(api, now, known);
+  const { who, ready, result, sources } = new Enrollment(api, now, known);
   const everywhere = api.many && note("plain", `The person will be enrolled on ${api.label}.`);
-  fill(view, heading(known ? "Add a look" : "Enroll someone"), everywhere, who, result, sources);
+  fill(view, heading(known ? "Add a look" : "Enroll someone"), everywhere, who, result, ready, sources);
 }

@@ -12,6 +12,12 @@ export function subfolders(files) {
   return new Set(paths.map((parts) => parts[depth]).filter(Boolean)).size;
 }
 
+/** Whether a folder was dropped that holds another, which may then be one person's. */
+export const isNested = (files) => files.some(({ path }) => path.split("/").length > 2);
+
+/** Without all but their own folders, so that no folder is taken for a person's. */
+export const unnested = (files) => files.map(({ file, path }) => ({ file, path: path.split("/").slice(-2).join("/") }));
+
 async function filesUnder(entry) {
   if (entry.isFile) return [{ file: await new Promise(entry.file.bind(entry)), path: entry.fullPath.slice(1) }];
   const reader = entry.createReader();
