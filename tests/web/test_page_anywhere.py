@@ -52,6 +52,16 @@ def test_every_screen_fits_a_phone_in_plain_words_and_names_stay_text(open_page,
     check("Mon 00:00-01:00")
 
 
+def test_dates_have_room_for_their_year_on_a_phone(open_page, enrolled):
+    user = open_page(enrolled, viewport={"width": 360, "height": 640})
+    user.go("Door")
+    user.press("New group")
+    dates = user.locator("[type=date]")
+    expect(dates).to_have_count(4)
+    spare = "(e) => { const had = e.offsetWidth; e.style.width = 'max-content'; return had - e.offsetWidth; }"
+    assert min(date.evaluate(spare) for date in dates.all()) >= 0
+
+
 def test_the_keyboard_alone_allows_denies_and_undoes(user, enrolled):
     def tab_to(name, back=False):
         for _ in range(40):
@@ -79,8 +89,8 @@ def test_the_keyboard_alone_allows_denies_and_undoes(user, enrolled):
     use("Deny Five")
     user.sees("Undo")
     assert people_of(enrolled)["Five"].door is None
-    assert user.evaluate("document.querySelector('main').contains(document.activeElement)")
-    use("Undo denying Five")
+    expect(user.button("Undo denying Five")).to_be_focused()
+    user.keyboard.press("Enter")
     user.sees("has their rule back")
     assert people_of(enrolled)["Five"].door.describe() == "Tue-Wed 08:00-10:00"
 

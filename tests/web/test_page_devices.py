@@ -10,8 +10,9 @@ from harness.pages import NAMES, alter, device_on, make_up, pair, people_of, run
 from harness.scenes import Stage, daemon_on
 from knownface.base.settings import CameraSettings
 from knownface.capture.picture import Picture
-from knownface.commands.access import Allow, SetDoor
+from knownface.commands.access import Allow, SetDoor, SetGroupRule
 from knownface.door.rules import RuleChange
+from knownface.gallery.store import Store
 from knownface_tools.demo import faces
 
 ONEIL, ZOE, LI = NAMES
@@ -38,6 +39,23 @@ def porch(mosquitto, tmp_path):
 
 def picked(user):
     return expect(user.get_by_label("Device", exact=True).locator("option:checked"))
+
+
+def rules_of(device):
+    """Each person's own, and each group's."""
+    gallery = Store(device.open()).read()
+    rules = {one.name: one.door for one in gallery.people} | {one.name: one.rule for one in gallery.groups.values()}
+    return {name: rule.describe() for name, rule in rules.items() if rule}
+
+
+def edit(user, what, label, value, shown=()):
+    user.button(f"Change {what}").press("Enter")
+    expect(user.field("Hours")).not_to_have_value("")
+    user.field(label).fill(value)
+    for text in shown:
+        expect(user.get_by_role("dialog")).to_contain_text(text)
+    user.field(label).press("Enter")
+    expect(user.locator("dialog")).to_have_count(0)
 
 
 def test_pairing_over_tls_then_enrolling_at_the_device_with_one_try_cancelled(open_page, cli, tmp_path):
@@ -114,6 +132,54 @@ def test_changes_for_a_device_that_is_off_are_shown_as_waiting_until_it_answers(
     assert {name: person.door for name, person in people_of(porch).items()} == {LI: None, ONEIL: None}
 
 
+def test_forms_and_undo_go_on_from_the_changes_that_wait(open_page, cli, porch, mosquitto):
+    alter(porch, Allow(ZOE, RuleChange()), Allow(LI, RuleChange()), SetGroupRule("Staff", RuleChange()))
+    with running(porch):
+        pair(cli, porch, mosquitto)
+        user = open_page(cli, "porch")
+        user.sees("2 people")
+    picked(user).to_have_text("porch (offline)")
+    user.go("Door")
+    for what, hours in ((ZOE, "Mon 10:00-11:00"), ("the group Staff", "Tue 10:00-11:00")):
+        edit(user, what, "Hours", hours)
+        user.sees(f"After the waiting changes: {hours}")
+        edit(user, what, "Last day", "2099-01-31", [f"{hours}, until 2099-01-31"])
+    edit(user, LI, "Hours", "Wed 10:00-11:00")
+    user.press(f"Deny {LI}")
+    user.button(f"Undo denying {LI}").press("Enter")
+    user.sees("After the waiting changes: Wed 10:00-11:00")
+    with running(porch):
+        picked(user).to_have_text("porch")
+    assert rules_of(porch) == {
+        ZOE: "Mon 10:00-11:00, until 2099-01-31",
+        "Staff": "Tue 10:00-11:00, until 2099-01-31",
+        LI: "Wed 10:00-11:00",
+    }
+
+
+def test_where_devices_differ_each_keeps_the_parts_that_are_not_edited(open_page, cli, porch, mosquitto, tmp_path):
+    vault = device_on(mosquitto, tmp_path, "vault")
+    with Store(vault.open()).edit() as gallery:
+        gallery.people.append(people_of(porch)[ZOE])
+    wide, narrow = "Mon-Fri 06:00-22:00", "Mon 10:00-11:00"
+    for device, hours in ((porch, wide), (vault, narrow)):
+        alter(device, Allow(ZOE, RuleChange.typed(hours)), SetGroupRule("Staff", RuleChange.typed(hours)))
+    alter(porch, SetGroupRule("Guests", RuleChange.typed(narrow)))
+    with ExitStack() as daemons:
+        for device in (porch, vault):
+            daemons.enter_context(running(device))
+            pair(cli, device, mosquitto)
+        user = open_page(cli, "all")
+        user.go("Door")
+        for what in (ZOE, "the group Staff"):
+            shown = [f"vault · {narrow}", "is set on all of them", "On every device: last day 2099-01-31"]
+            edit(user, what, "Last day", "2099-01-31", shown)
+        edit(user, "the group Guests", "Last day", "2099-01-31", ["vault · no such group"])
+    for device, hours in ((porch, wide), (vault, narrow)):
+        expected = {ZOE: hours, "Staff": hours, "Guests": narrow}
+        assert rules_of(device) == {name: f"{text}, until 2099-01-31" for name, text in expected.items()}
+
+
 def test_a_broker_that_is_down_or_remembers_a_dead_device_misleads_nobody(open_page, cli, porch, mosquitto, clips):
     config = mosquitto.folder / "mosquitto.conf"
     saving = f"persistence true\npersistence_location {mosquitto.folder}/\nautosave_interval 1\n"
@@ -180,7 +246,9 @@ def test_a_camera_is_aimed_checked_and_paused_from_afar_until_the_key_is_revoked
         assert len(porch.open().settings.camera.masks) == 1
         user.go("Devices")
         user.press("Run checks")
-        user.sees("Checks on porch")
+        user.sees("Checks on porch", "No face in view; stand where people will")
+        expect(user.get_by_role("listitem").get_by_role("button", name="Aim the camera").first).to_be_visible()
+        assert not re.search("knownface [a-z]", user.locator("main").text_content())
         user.press("Pause for an hour")
         expect(user.locator("dd").first).to_have_text(re.compile(r"Paused until .*\d:\d\d.*(UTC|GMT|[A-Z]{2}T)"))
         user.press("Resume")

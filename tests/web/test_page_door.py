@@ -6,8 +6,10 @@ from playwright.sync_api import expect
 
 from harness.commands import until
 from harness.pages import alter, make_up, people_of, visitor
+from knownface.audit.database import AuditLog
+from knownface.audit.entries import Entry
 from knownface.commands import survey
-from knownface.commands.access import Allow, SetDoor
+from knownface.commands.access import Allow, SetDoor, SetGroup, SetGroupRule
 from knownface.commands.people import Remove
 from knownface.door.rules import Rule, RuleChange
 
@@ -70,6 +72,53 @@ def test_a_group_limits_its_members(user, enrolled):
     user.sees(re.compile("a group of that name already"))
 
 
+def test_a_group_that_is_picked_before_the_person_is_kept_and_read_back(user, enrolled):
+    alter(enrolled, SetGroupRule("Cleaners", RuleChange.typed("Sat 10:00-12:00")))
+    user.go("Door")
+    user.press("Allow someone")
+    user.field("Group").select_option("Cleaners")
+    user.field("Person").select_option(label="Five")
+    expect(user.field("Group")).to_have_value("Cleaners")
+    user.sees("The group Cleaners is limited to Sat 10:00-12:00")
+    user.press("Allow")
+    user.sees("Sat 10:00-12:00 (in Cleaners)")
+
+
+def test_undo_is_withdrawn_when_the_group_changes(user, enrolled):
+    alter(enrolled, SetGroupRule("Cleaners", RuleChange.typed("Sat 10:00-12:00")))
+    alter(enrolled, *(Allow(name, RuleChange(), "Cleaners") for name in ("Five", "Twenty-two")))
+    user.go("Five")
+    user.press("Deny Five")
+    user.sees("Denied Five")
+    user.press("Move to a group")
+    user.field("Group").fill("")
+    user.press("Move")
+    expect(user.button("Allow Five")).to_be_visible()
+    user.route("**/pulse?*", lambda route: route.abort())  # so that the page does not hear of the next move
+    user.sees("may be out of date")
+    user.go("Door")
+    user.press("Deny Twenty-two")
+    expect(user.button("Undo denying Twenty-two")).to_be_visible()
+    alter(enrolled, SetGroup("Twenty-two", None))
+    user.button("Undo denying Twenty-two").press("Enter")
+    user.sees("Nothing was undone")
+    assert not any(person.door for person in people_of(enrolled).values())
+
+
+def test_enter_on_deny_leads_to_undo_but_holding_it_does_not_undo(user, enrolled):
+    alter(enrolled, Allow("Five", RuleChange()))
+    user.go("Door")
+    user.button("Deny Five").focus()
+    user.keyboard.down("Enter")
+    expect(user.button("Undo denying Five")).to_be_focused()
+    user.evaluate("addEventListener('click', () => (window.clicked = true))")
+    user.keyboard.down("Enter")
+    assert not user.evaluate("window.clicked")
+    user.keyboard.up("Enter")
+    user.keyboard.press("Enter")
+    expect(user.button("Change Five")).to_be_focused()
+
+
 @pytest.mark.parametrize("gap_ms", [200, 450])
 def test_a_double_click_denies_one_person_and_can_be_undone(user, enrolled, gap_ms):
     alter(enrolled, Allow("Five", RuleChange.typed("weekdays")), Allow("Twenty-two", RuleChange()))
@@ -119,6 +168,13 @@ def test_a_door_that_would_not_open_is_marked(user, enrolled, door, monkeypatch)
         monkeypatch.setattr(survey, "trusted_now", lambda _: None)
         user.sees("The clock is not set", "Kept out: clock not set")
         user.sees_no("is working")
+
+
+def test_the_log_says_who_did_it_in_plain_words(user, enrolled):
+    for by in ("key 1e4dafb1f1276e15 ()", "key 2e4dafb1f1276e15 (Desk (new))", "local user 0"):
+        AuditLog(enrolled.home).record(Entry("resume", by=by))
+    user.go("Door")
+    user.sees("by an unnamed computer (1e4d)", "by the computer Desk (new)", "by local user root")
 
 
 def test_the_log_follows_the_door_and_is_filtered(user, enrolled, door):

@@ -58,7 +58,9 @@ def test_people_are_found_and_back_keeps_the_search_and_the_place(open_page, cli
     make_up(cli, [f"Søren Müller {n:02}" for n in range(60)] + [LI, "Gone"])
     make_up(cli, ["Sparse"], samples=2)
     ended = RuleChange.typed(until="yesterday")
-    alter(cli, Allow(LI, RuleChange()), Allow("Gone", ended), SetGroup("Sparse", "Juniors"))
+    alter(
+        cli, Allow(LI, RuleChange()), Allow("Gone", RuleChange()), Allow("Gone", ended), SetGroup("Sparse", "Juniors")
+    )
     user = open_page(cli)
     names = expect(user.locator(".rows a"))
     for label, value, found in (

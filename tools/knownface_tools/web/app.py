@@ -7,7 +7,7 @@ from flask import Blueprint, Flask, Response, abort, jsonify, request
 from knownface.base.errors import KnownfaceError, RefusedError
 from knownface.commands.request import Change
 from knownface.commands.table import AnyChange, AnyRequest
-from knownface_tools.web import drafts, hours, wire, wording
+from knownface_tools.web import drafts, groups, hours, wire, wording
 from knownface_tools.web.backups import backup_routes
 from knownface_tools.web.batches import batch_routes
 from knownface_tools.web.calibration import calibration_routes
@@ -63,6 +63,12 @@ def make_app(targets: OpenTargets, token: str, first_place: str = "") -> Flask:
     @api.post("/change")
     def change() -> list[Json]:
         return wire.plain(*targets.change(wire.place(), [wire.body(AnyChange)]))
+
+    @api.post("/group")
+    def save_group() -> list[Json]:
+        form, target = wire.body(groups.GroupForm), targets.open(wire.place())
+        with targets.changing:
+            return wire.plain(groups.save(target, form))
 
     faces = drafts.Drafts()
     for routes in (learning_routes, batch_routes):

@@ -11,8 +11,9 @@ from flask import abort, request
 
 from knownface.base.errors import KnownfaceError, RefusedError
 from knownface.client.targets import Outcome, Target
+from knownface.commands.doctor import Findings
 from knownface.commands.request import Request
-from knownface_tools.web.wording import describe
+from knownface_tools.web.wording import describe, finding_for_the_page
 
 Json = dict[str, Any]
 
@@ -50,9 +51,15 @@ def place() -> str:
 
 def plain(outcomes: Sequence[Outcome[Any]]) -> list[Json]:
     return [
-        {"device": one.device, "reply": msgspec.to_builtins(one.reply)} | (describe(one.error) if one.error else {})
+        {"device": one.device, "reply": _shown(one.reply)} | (describe(one.error) if one.error else {})
         for one in outcomes
     ]
+
+
+def _shown(reply: object) -> Any:
+    if isinstance(reply, Findings):
+        reply = Findings([finding_for_the_page(finding) for finding in reply.findings])
+    return msgspec.to_builtins(reply)
 
 
 def with_progress(target: Target, question: Request[Any], cancelled: threading.Event) -> Iterator[bytes]:

@@ -2,11 +2,14 @@
 
 import re
 
+from msgspec.structs import replace
+
 from knownface.base.errors import FootageError, KnownfaceError, RefusedError, RemovedError, UnreachableError
+from knownface.checkup.findings import Finding
 from knownface.client.targets import WaitingError
 from knownface.gallery.withdrawals import ConflictError
 
-_FOR_A_TERMINAL = re.compile(r"\s--[a-z]|\bknownface [a-z-]")
+_FOR_A_TERMINAL = re.compile(r"\s--[a-z]|\bknownface [a-z-]|\bset camera\.near\b")
 _ALTERNATIVE = re.compile(r", (?:or|with) ")
 
 
@@ -19,6 +22,11 @@ def for_the_page(text: str) -> str:
 def advice_for_the_page(text: str) -> str:
     """Where a command is only one of two ways, the first is kept."""
     return next((part for part in (text, _ALTERNATIVE.split(text)[0]) if not _FOR_A_TERMINAL.search(part)), "")
+
+
+def finding_for_the_page(finding: Finding) -> Finding:
+    """For what has failed, such as a missing model, a command may be the only fix."""
+    return finding if finding.level == "failed" else replace(finding, text=for_the_page(finding.text))
 
 
 def describe(error: KnownfaceError) -> dict[str, object]:

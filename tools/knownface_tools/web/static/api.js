@@ -53,9 +53,14 @@ export class Api {
   }
 
   /** Makes a change, says how it went, and draws the view again. `person` is from the roster, or null for a group. */
-  async change(type, person, fields, done) {
+  change(type, person, fields, done) {
+    return this.report(this.call("change", { type, who: person?.person, ...fields }), person, done);
+  }
+
+  /** The same, for a change that is on its way. */
+  async report(sent, person, done) {
     try {
-      const outcomes = await this.call("change", { type, who: person?.person, ...fields });
+      const outcomes = await sent;
       toast(announce(person ? concerning(person, outcomes) : outcomes, done));
     } finally {
       await this.changed().catch(() => {}); // the change's own outcome is what matters

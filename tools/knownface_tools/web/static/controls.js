@@ -108,5 +108,7 @@ export function ignoreDoubleClicks() {
     last = event;
   };
   addEventListener("click", check, { capture: true });
+  // So would the repeats of an Enter that is held down, on whatever button has been given the focus.
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
   addEventListener("input", () => (last = { timeStamp: -Infinity }));
 }

@@ -35,7 +35,9 @@ export function update(element, ...children) {
   if (hadFocus) {
     const controls = [...element.querySelectorAll("a, button, summary")];
     const same =
-      controls.find((one) => nameOf(one) === nameOf(focused)) ?? controls.find(({ hash }) => row && hash === row);
+      controls.find((one) => nameOf(one) === nameOf(focused)) ??
+      controls.find(({ name }) => name && name === focused.name) ??
+      controls.find(({ hash }) => row && hash === row);
     (same ?? Object.assign(element, { tabIndex: -1 })).focus({ preventScroll: true });
   }
   return element;
@@ -46,6 +48,15 @@ export const persons = (number) => count(number, "person", "people");
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const dotted = (...parts) => parts.filter(Boolean).flatMap((part, n) => (n ? [" · ", part] : [part]));
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export const unnamedKey = (key) => `an unnamed computer (${key.slice(0, 4)})`;
+
+/** A device writes who did something as "key ID (LABEL)", or as "local user" with a name or a number. */
+export function author(text) {
+  const [, key, label] = text.match(/^key ([0-9a-f]{16})(?: \((.*)\))?$/) ?? [];
+  if (key) return label ? `the computer ${label}` : unnamedKey(key);
+  return text.replace(/^local user 0$/, "local user root").replace(/^local user (\d+)$/, "local user number $1");
+}
 
 const CLOCK = { hour: "numeric", minute: "2-digit", timeZoneName: "short" };
 const MOMENT = new Intl.DateTimeFormat(undefined, { ...CLOCK, year: "numeric", month: "short", day: "numeric" });

@@ -6,7 +6,7 @@ import { auditLog } from "./log.js";
 import { announce, answered, troubles } from "./outcomes.js";
 import { roster, waitingFor } from "./roster.js";
 import { zones } from "./rule_form.js";
-import { Access, ownRule } from "./rules.js";
+import { Access, comingRule, ownRule } from "./rules.js";
 
 const GAP_MS = 3000;
 
@@ -47,7 +47,7 @@ function condition(api, { device, reply: door }, statuses) {
 export async function door(api, view) {
   const [notices, conditions, rules, groups] = [h(".stack"), h(".stack"), h(".scroll"), h(".stack")];
   const [access, log, zone] = [new Access(api), auditLog(api), h("p.quiet")];
-  const others = () => access.roster.everyone.filter((person) => !ownRule(person));
+  const others = () => access.roster.everyone.filter((person) => !comingRule(person));
   const allow = button("Allow someone", () => access.edit(others()), "primary");
   const ruleRow = (person) => {
     const about = [personLink(person), waitingFor(api, person), h(".quiet", access.describe(person))];

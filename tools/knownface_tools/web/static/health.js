@@ -25,10 +25,18 @@ function duration(seconds) {
   return seconds < 172800 ? count(Math.floor(seconds / 3600), "hour") : count(Math.floor(seconds / 86400), "day");
 }
 
+function aim(api) {
+  sessionStorage.place = api.place;
+  location.hash = "camera";
+}
+
 async function examine(api, result) {
   fill(result, h("progress", { "aria-label": "Checking" }));
   const outcomes = await api.probe("Examine");
-  const rowOf = ({ check, level, text }) => row(sentence(check), sentence(text), badge(...LEVELS[level]));
+  const rowOf = ({ check, level, text }) => {
+    const remedy = check === "camera" && level === "warning" && button("Aim the camera", () => aim(api));
+    return row(sentence(check), sentence(text), remedy, badge(...LEVELS[level]));
+  };
   const { true: fine = [], false: others = [] } = Object.groupBy(
     gathered(outcomes, "findings"),
     ({ level }) => level === "ok",
@@ -46,10 +54,6 @@ export function health(api, { device, reply }, findings) {
     toast(announce(await own.ask("Pause", { seconds }), () => done));
     await api.changed();
   };
-  const aim = () => {
-    sessionStorage.place = own.place;
-    location.hash = "camera";
-  };
   return card(
     reply.device,
     reply.faults.map((fault) => note("bad", sentence(fault))),
@@ -66,7 +70,7 @@ export function health(api, { device, reply }, findings) {
       reply.paused_until
         ? button("Resume", pause(0, "Resumed"))
         : button("Pause for an hour", pause(PAUSE_S, "Paused")),
-      button("Aim the camera", aim),
+      button("Aim the camera", () => aim(own)),
       button("Run checks", () => examine(own, findings)),
     ),
   );

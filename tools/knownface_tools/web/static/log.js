@@ -1,6 +1,6 @@
 // The audit log, in words for its administrator.
 import { button } from "./controls.js";
-import { badge, dotted, field, h, list, offer, options, row, sentence, update, when } from "./dom.js";
+import { author, badge, dotted, field, h, list, offer, options, row, sentence, update, when } from "./dom.js";
 import { answered, gathered, silences } from "./outcomes.js";
 import { clearWait } from "./rules.js";
 
@@ -57,7 +57,7 @@ function explain({ what, reason, detail, nearest }) {
   if (reason === "no_proof" && detail) return `${REASONS.no_proof} (they were told: “${detail}”)`;
   if (reason in REASONS || what === "stranger")
     return REASONS[reason ?? what] + (nearest ? `; most like ${nearest}` : "");
-  return !FOR_EXPERTS.includes(what) && detail && sentence(detail);
+  return !FOR_EXPERTS.includes(what) && detail && sentence(author(detail));
 }
 
 function entryRow(api, entry, isLatest) {
@@ -66,7 +66,7 @@ function entryRow(api, entry, isLatest) {
     when(entry.time) + (entry.clock_set ? "" : " (by a clock that was not set)"),
     api.many && entry.device,
     explain(entry),
-    entry.by && `by ${entry.by}`,
+    entry.by && `by ${author(entry.by)}`,
   );
   const forgive =
     isLatest && entry.reason === "locked_out" && button("End the wait", () => clearWait(api.at(entry.device), entry));

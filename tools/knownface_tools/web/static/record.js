@@ -1,6 +1,6 @@
 // One device's record of a person's face: how good it is, its samples, and its corrections.
 import { button, dialog } from "./controls.js";
-import { badge, card, count, dotted, facts, h, list, note, row, sentence, when } from "./dom.js";
+import { author, badge, card, count, dotted, facts, h, list, note, row, sentence, when } from "./dom.js";
 import { quality } from "./roster.js";
 
 const LIMITED_BY = {
@@ -41,7 +41,7 @@ export function record(api, person, { device, reply }, matched) {
     reply.warnings.map((warning) => note("warn", sentence(warning))),
     facts({
       Quality: h(".line", quality(reply)),
-      Enrolled: `${when(reply.enrolled_at)}, by ${reply.enrolled_by}`,
+      Enrolled: `${when(reply.enrolled_at)}, by ${author(reply.enrolled_by)}`,
       Tolerance: `A face may differ by ${reply.radius.toFixed(2)} and count as theirs, as set by ${LIMITED_BY[reply.decided_by]}`,
       "Most like": reply.nearest && [h("bdi", reply.nearest), `, who differs by ${reply.gap.toFixed(2)}`],
     }),

@@ -30,7 +30,10 @@ const SHOWN = 5;
 export const standing = ({ status }) => STANDINGS[status];
 const changeName = (what) => CHANGES[what]?.[0] ?? "change";
 
-/** Each person once, with an entry from every device that has them, and the changes that wait for them. */
+/**
+ * Each person once, with an entry from every device that has them, and the changes that wait for them.
+ * `coming` and `comingGroups` are the entries and the groups as those changes will leave them. Forms start from these.
+ */
 export async function roster(api) {
   const { outcomes, seen, edition } = await api.call("roster");
   api.edition = edition;
@@ -38,14 +41,20 @@ export async function roster(api) {
     reply.people.map((one) => ({ ...one, device, stale: Boolean(error), keptOut: reply.door.kept_out[one.person] })),
   );
   const waiting = outcomes.flatMap(({ device, waiting = [] }) => waiting.map((one) => ({ ...one, device })));
-  const [held, awaited] = [entries, waiting].map((rows) => Map.groupBy(rows, ({ person }) => person));
+  const later = outcomes.map(({ device, reply, coming }) => ({ device, reply: coming ?? reply }));
+  const [held, awaited, coming] = [entries, waiting, gathered(later, "people")].map((rows) =>
+    Map.groupBy(rows, ({ person }) => person),
+  );
   const everyone = [...new Set([...held.keys(), ...awaited.keys()])].filter(Boolean).map((id) => {
     const [entries = [], waiting = []] = [held.get(id), awaited.get(id)];
-    return { ...(entries.find(({ stale }) => !stale) ?? entries[0] ?? waiting[0]), entries, waiting };
+    const best = entries.find(({ stale }) => !stale) ?? entries[0] ?? waiting[0];
+    return { ...best, entries, waiting, coming: coming.get(id) ?? [] };
   });
   return {
     everyone: everyone.sort((a, b) => a.name.localeCompare(b.name)),
     groups: [...Map.groupBy(gathered(outcomes, "groups"), ({ group }) => group).values()],
+    comingGroups: Map.groupBy(gathered(later, "groups"), ({ group }) => group),
+    devices: answered(later).map(({ device }) => device),
     doors: answered(outcomes).filter(({ error }) => !error),
     others: awaited.get("") ?? [],
     notes: [outcomes.filter(({ unsure }) => unsure).map(absence), troubles(refused(outcomes)), refusals(api, outcomes)],
@@ -90,6 +99,18 @@ export function waitingFor(api, { waiting }) {
 export function waitingList(waiting) {
   const lines = waiting.slice(0, SHOWN).map((one) => h("p.waiting", h("bdi", one.name), `: ${waitingWords(one)}`));
   return [lines, waiting.length > SHOWN && h("p.waiting", `and ${count(waiting.length - SHOWN, "more change")}`)];
+}
+
+/** A line for each different thing that `words` says of the devices' copies, with the devices if they differ. */
+export function byDevice(copies, words) {
+  const same = Map.groupBy(copies, words);
+  if (same.size === 1) return [sentence(words(copies[0]))];
+  return [...same].map(([text, some]) => `${some.map(({ device }) => device).join(", ")} · ${text}`);
+}
+
+/** The lines that waiting changes will make true, if they are not those that are true `now`. */
+export function afterWaiting(now, then) {
+  return String(now) !== String(then) && then.map((line) => h("p.waiting", `After the waiting changes: ${line}`));
 }
 
 /** Nothing, where only a device that is off could say. */

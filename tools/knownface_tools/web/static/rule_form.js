@@ -1,6 +1,7 @@
 // The fields for a rule's hours and dates. The server reads them, and says what it took them to mean.
 import { button, failure, Refusal } from "./controls.js";
 import { field, fill, h, note, sentence } from "./dom.js";
+import { byDevice } from "./roster.js";
 import { week } from "./week.js";
 
 export function zones({ doors }) {
@@ -8,8 +9,19 @@ export function zones({ doors }) {
   return found.length === 1 ? `Times are in the door's own zone (${found[0]}).` : "Times are in each door's own zone.";
 }
 
-/** `read` gives the change that the fields describe, or throws. `more` are fields to go beside them. */
-export function ruleForm(api, roster, rule, more) {
+/** For a form that is to change `copies`, where they are not all the same. `words` describes one. */
+export function differences(copies, words) {
+  const lines = byDevice(copies, words).map((line) => h("li", line));
+  const text = "A part that you edit is set on all of them, and each keeps the rest. One with no rule gets a rule too.";
+  return lines.length > 1 && note("warn", h("p", "The devices differ:"), h("ul.plain", lines), h("p", text));
+}
+
+/**
+ * `read` gives the change that the fields describe, both `whole` and only as `edited`, or throws.
+ * `more` are fields to go above them, `differing` is from `differences`, and `limit` goes under the read-back.
+ */
+export function ruleForm(api, roster, rule, { more, differing, limit }) {
+  const edited = new Set();
   const hours = h("input", { autocomplete: "off", spellcheck: "false" });
   const [first, until] = [rule?.from, rule?.until].map((value) =>
     h("input", { type: "date", value, max: "9999-12-31" }),
@@ -18,6 +30,14 @@ export function ruleForm(api, roster, rule, more) {
   let [readable, asking] = ["", Promise.resolve()]; // the grid goes on from the last hours that could be read
 
   let shares = [0];
+
+  /** Where the devices differ, no one rule is the result. */
+  const editsInWords = (text) => {
+    const day = ({ value }) => value || "none";
+    const parts = { hours: text, from: `first day ${day(first)}`, until: `last day ${day(until)}` };
+    const set = Object.keys(parts).flatMap((part) => (edited.has(part) ? parts[part] : []));
+    return set.length ? `on every device: ${set.join(", ")}` : "nothing is edited yet";
+  };
 
   /** One at a time, as each stroke builds on the one before. With `given`, the typed hours are rewritten too. */
   const ask = (given) => {
@@ -36,7 +56,7 @@ export function ruleForm(api, roster, rule, more) {
         answer.words &&
         note(
           answer.expired ? "warn" : "plain",
-          h("strong", sentence(answer.words)),
+          h("strong", sentence(differing ? editsInWords(answer.text) : answer.words)),
           answer.expired && h("p", "That last day has passed, so the door stays shut."),
         );
       fill(meaning, words || failure(new Refusal(answer), {}, "warn"));
@@ -48,14 +68,22 @@ export function ruleForm(api, roster, rule, more) {
   };
   // A stroke on a week that is wholly open is meant to pick hours. To take them out would admit all the others.
   const grid = week((stroke) => {
+    edited.add("hours");
     element.dispatchEvent(new Event("input", { bubbles: true }));
     return ask(shares.every((share) => share === 1) ? { hours: "", opened: stroke.shut } : stroke);
   });
-  const preset = (label, text) => button(label, () => ask({ hours: text }));
+  const preset = (label, text) =>
+    button(label, () => {
+      edited.add("hours");
+      return ask({ hours: text });
+    });
+  for (const [part, input] of Object.entries({ hours, from: first, until }))
+    input.addEventListener("input", () => edited.add(part));
   const element = h(
     ".rule-form",
     h(
       ".stack",
+      differing,
       more,
       h(
         ".stack",
@@ -64,6 +92,7 @@ export function ruleForm(api, roster, rule, more) {
         h(".pair", field("First day", first), field("Last day", until)),
       ),
       meaning,
+      limit,
     ),
     h(".stack.tight", grid.element, h(".line.small", preset("Any time", "any time"), preset("Clear", ""))),
   );
@@ -72,7 +101,8 @@ export function ruleForm(api, roster, rule, more) {
   const read = async () => {
     const answer = await ask();
     if (answer.error) throw new Error("nothing was saved; correct the hours or the dates first");
-    return answer.change;
+    const parts = Object.entries(answer.change).filter(([part]) => edited.has(part) || part === "made_on");
+    return { whole: answer.change, edited: Object.fromEntries(parts) };
   };
   return { element, read };
 }

@@ -1,7 +1,7 @@
 import { backups } from "./backups.js";
 import { calibration } from "./calibration.js";
 import { button, dialog, toast } from "./controls.js";
-import { badge, card, dotted, field, fill, h, heading, list, row, update, when } from "./dom.js";
+import { badge, card, dotted, field, fill, h, heading, list, row, sentence, unnamedKey, update, when } from "./dom.js";
 import { announce, answered, gathered, silences } from "./outcomes.js";
 
 const ROLES = { admin: "May manage everything", workstation: "May only ask for proof" };
@@ -11,7 +11,7 @@ function keyRow(api, { key, role, label, paired_at, device, this_computer }) {
     toast(announce(await api.at(device).ask(type, { key, ...form }), () => done));
     await api.changed();
   };
-  const name = label || "An unnamed computer";
+  const name = label || unnamedKey(key);
   const loser = this_computer ? "This is the computer that you are using. It" : "That computer";
   const text = `${loser} loses its access to ${device ?? "this computer"} at once, and would have to pair again.`;
   const revoke = () =>
@@ -19,8 +19,8 @@ function keyRow(api, { key, role, label, paired_at, device, this_computer }) {
   const input = () => h("input", { name: "label", value: label, required: true, autocomplete: "off" });
   const rename = () => dialog("Whose key is it?", field("Name", input()), "Save", ask("LabelKey", "Named the key"));
   return row(
-    h("bdi", name),
-    dotted(ROLES[role], `paired ${when(paired_at)}`, api.many && `with ${device}`, `the log calls it key ${key}`),
+    h("bdi", label || sentence(name)),
+    dotted(ROLES[role], `paired ${when(paired_at)}`, api.many && `with ${device}`),
     this_computer && badge("This computer", "good"),
     button("Rename", rename, "plain", `Rename the key of ${name}`),
     button("Revoke", revoke, "danger", `Revoke the key of ${name}`),
