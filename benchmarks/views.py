@@ -8,24 +8,21 @@ from collections import Counter
 from pathlib import Path
 
 from harness.actors import frames_of
-from harness.poor_views import TURNED, UNFIT, spoilt
+from harness.poor_views import MARGINAL, TURNED, UNFIT, spoilt
 from harness.reach import Reach, watch
+from harness.spoilt_gallery import both_sides
 from knownface.base.settings import Settings
 from knownface.capture.footage import read_photo
-from knownface.capture.picture import Picture
-from knownface.enrollment.collector import Collector, View
-from knownface.vision.face import Detector
+from knownface.enrollment.collector import NO_FACE, Collector, View
 from knownface.vision.models import open_models
-from knownface.vision.quality import grade
-from knownface.vision.search import find
 from knownface_tools.cli.output import print_table
 
 
-def ordinary(stills: Path, detector: Detector) -> None:
+def ordinary(stills: Path, collector: Collector) -> None:
     """What the limits cost in photos that nobody has spoilt."""
     for folder in (stills / "photos", *sorted(stills.glob("population/*"))):
-        pictures = (Picture(read_photo(photo)) for photo in sorted(folder.rglob("*.jpg")))
-        flaws = Counter(grade(p, found[0]).flaw for p in pictures if (found := find(p, detector, everyone=False)))
+        views = (collector.add(read_photo(photo), "a photo") for photo in sorted(folder.rglob("*.jpg")))
+        flaws = Counter(view if isinstance(view, str) else None for view in views if view != NO_FACE)
         fit = flaws.pop(None)
         print(f"{folder.name}: {fit} of {fit + flaws.total()} faces are fit to enroll", dict(flaws))
 
@@ -34,7 +31,7 @@ def main(footage: Path) -> None:
     models = open_models(Settings())
     reach, rows = Reach(footage, models), []
     visits = {clip.parent.name: frames_of(clip) for clip in reversed(reach.visits)}  # another day's, if there is one
-    for view, spoiler in ({"as filmed": lambda frame, _: frame} | TURNED | UNFIT).items():
+    for view, spoiler in ({"as filmed": lambda frame, _: frame} | TURNED | UNFIT | MARGINAL).items():
         counts = Counter({"named": 0, "called strangers": 0, "wrong names": 0, "enrolled": 0})
         for who, clean in visits.items():
             frames, pipeline = spoilt(clean, spoiler, models.detector), reach.pipeline()
@@ -46,7 +43,10 @@ def main(footage: Path) -> None:
         rows.append({"view": view, **counts})
     print(f"{len(visits)} people, of whom {len(reach.owners)} are enrolled; 'enrolled' counts each one's first frame")
     print_table(rows, tuple(rows[0]))
-    ordinary(footage.parent / "stills", models.detector)
+    sides = {view: both_sides(footage, models, spoiler) for view, spoiler in (UNFIT | MARGINAL).items()}
+    print("Enrolled from footage that is spoilt in the same way")
+    print_table([{"view": view, **counts} for view, counts in sides.items()], ("view", "enrolled", "named", "wrong"))
+    ordinary(footage.parent / "stills", Collector(models, reach.recogniser.profile))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import zlib
 from collections.abc import Callable
 
 import cv2
@@ -24,6 +25,14 @@ def rolled(degrees: float) -> Spoiler:
 
 def _lit(gain: float, veil: float = 0) -> Spoiler:
     return lambda frame, _: cv2.convertScaleAbs(frame, alpha=gain, beta=veil)
+
+
+def grainy(frame: Image, blur_px: float, noise: float, block_px: int = 1, jpeg: int = 100) -> Image:
+    """As a cheap camera gives it: soft, in blocks, with noise, and compressed. A frame always gets the same noise."""
+    soft = cv2.resize(cv2.GaussianBlur(frame, (0, 0), blur_px), None, None, 1 / block_px, 1 / block_px, cv2.INTER_AREA)
+    noises = np.random.default_rng(zlib.crc32(frame.tobytes())).normal(0, noise, (120, 160, 1))
+    noisy = (cv2.resize(soft, (160, 120), interpolation=cv2.INTER_NEAREST) + noises).clip(0, 255).astype(np.uint8)
+    return cv2.imdecode(cv2.imencode(".jpg", noisy, [cv2.IMWRITE_JPEG_QUALITY, jpeg])[1], cv2.IMREAD_COLOR)
 
 
 def _cut_off(across: float, down: float) -> Spoiler:
@@ -63,12 +72,22 @@ UNFIT: dict[str, Spoiler] = {
     "overexposed": lambda frame, face: _lit(330 / np.median(frame[face.box()]))(frame, face),
     "out of focus": lambda frame, face: cv2.GaussianBlur(frame, (0, 0), face.eye_px / 8),
     "smeared by movement": lambda frame, face: cv2.blur(frame, (round(face.eye_px / 2), 1)),
+    "soft and grainy": lambda frame, face: grainy(frame, face.eye_px / 10, 8),
+    "dim and grainy": lambda frame, face: grainy(_lit(0.3)(frame, face), 0.1, 8),
+    "half behind a door": _wearing((74, 106, 138), [0.1 - 2j, 3 - 2j, 3 + 3j, 0.1 + 3j]),
     "blue mask": _wearing((230, 200, 160), _MASK),
     "black mask": _wearing((25, 25, 25), _MASK),
     "sunglasses": _wearing((15, 15, 15), *_LENSES),
     "half out of the frame": _cut_off(0.45, 0),
     "brow out of the frame": _cut_off(0, 0.35),
     "7 pixels between the eyes": _tiny,
+}
+# Around the limits, so that some of these views pass and some do not.
+MARGINAL: dict[str, Spoiler] = {
+    "a little grainy": lambda frame, _: grainy(frame, 0.1, 8),
+    "a little soft and grainy": lambda frame, _: grainy(frame, 1.5, 4),
+    "in blocks": lambda frame, face: grainy(frame, 0.1, 0, round(face.eye_px / 7)),
+    "heavily compressed": lambda frame, _: grainy(frame, 0.1, 0, jpeg=5),
 }
 TURNED: dict[str, Spoiler] = {f"turned {n} degrees": rolled(n) for n in (-15, 30, -30, 45, 90, -90, 180)}
 

@@ -85,7 +85,7 @@ def test_running_in_bands_changes_no_template(models, tmp_path):
     whole = sface.SFace(tmp_path)
     for frame in faces.orl_frames(3, (1, 2, 3), 1):
         (face,) = models.detector.detect(frame)
-        assert whole.encode(frame, face) @ models.encoder.encode(frame, face) > 0.999
+        assert whole.encode(frame, face).template @ models.encoder.encode(frame, face).template > 0.999
 
 
 @pytest.mark.parametrize("value", [1.0, np.nan])

@@ -19,6 +19,7 @@ from knownface.recognition.presets import profile_for
 from knownface.recognition.region import strays
 from knownface.recognition.tree import spanning_tree, split, thin, xi
 from knownface.tracking.tracks import Track
+from knownface.vision.grain import towards_grain
 
 PROFILE = profile_for(Settings())
 seeds = st.integers(0, 2**32 - 1)
@@ -53,6 +54,13 @@ def at_distance(rng, point, distance):
     side = unit(side - (side @ point) * point)
     angle = 2 * math.asin(distance / 2)
     return (math.cos(angle) * point + math.sin(angle) * side).astype(np.float32)
+
+
+def test_a_grainy_face_gets_a_narrower_radius():
+    face = rare_face(np.random.default_rng(0))
+    grainy = unit(face + (0.3 - face @ towards_grain()) * towards_grain())
+    clear, narrowed = (recogniser_for(gallery_of([one[None]]), PROFILE).people[0].radius for one in (face, grainy))
+    assert narrowed < clear - 0.2
 
 
 @given(seeds, st.integers(1, 40))

@@ -66,7 +66,7 @@ def look_alikes(footage, models):
     for folder in sorted(footage.glob("crowd/enroll/*")):
         frame = frames_of(min(folder.iterdir()))[0]
         seen += [(folder, frame, face) for face in models.detector.detect(frame)[:1]]
-    bits = {folder: Pixels(PaperSettings()).encode(frame, face) for folder, frame, face in seen}
+    bits = {folder: Pixels(PaperSettings()).encode(frame, face).template for folder, frame, face in seen}
     return sorted(itertools.combinations(seen, 2), key=lambda pair: -bits[pair[0][0]] @ bits[pair[1][0]])
 
 

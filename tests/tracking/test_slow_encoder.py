@@ -84,5 +84,6 @@ def test_a_slow_board_encodes_on_its_spare_cores_to_the_same_template(models, mo
     monkeypatch.setattr(sface.os, "cpu_count", lambda: 4)
     monkeypatch.setattr(sface, "Network", lambda path, threads=1: opened.append(threads) or network(path, threads))
     (face,) = models.detector.detect(FIVE)
-    assert sface.SFace(model_folder, live=True).encode(FIVE, face) @ models.encoder.encode(FIVE, face) > 0.9999
+    threaded = sface.SFace(model_folder, live=True)
+    assert threaded.encode(FIVE, face).template @ models.encoder.encode(FIVE, face).template > 0.9999
     assert opened == [1, 3][: 1 + sface.THREADS_PAY]

@@ -6,9 +6,10 @@ import pytest
 
 from harness.actors import frames_of
 from harness.commands import named
-from harness.poor_views import TURNED, UNFIT, spoilt
+from harness.poor_views import TURNED, UNFIT, grainy, spoilt
 from harness.reach import watch
 from harness.scenes import story
+from harness.spoilt_gallery import both_sides
 from harness.stills import enrolled, template_of
 from knownface.base.settings import CameraSettings
 from knownface.capture.frame import turn
@@ -43,6 +44,10 @@ def test_an_unfit_view_makes_no_stranger_and_no_wrong_name_and_is_not_enrolled(r
         frames = spoilt(clean[:3], UNFIT[view], reach.models.detector)
         assert {event.name for event in events_of(reach, frames)} <= {who}
         assert template_of(reach.models, frames[0]) is None
+
+
+def test_a_soft_and_grainy_camera_names_no_stranger_from_its_own_enrollments(footage, models):
+    assert both_sides(footage, models, lambda frame, _: grainy(frame, 2.5, 5), frames=6)["wrong"] == 0
 
 
 def test_the_same_strangers_in_good_views_are_announced(reach, visits):

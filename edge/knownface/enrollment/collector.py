@@ -90,12 +90,12 @@ class Collector:
         return outcomes[0]
 
     def _view(self, picture: Picture, sighting: Sighting, prominence: float, file: str, t: float | None) -> View | str:
-        flaw = quality.grade(picture, sighting).flaw
-        template = None if flaw else self._models.encoder.encode(sighting.frame, sighting.face)
-        if template is None:
+        grade = quality.grade(picture, sighting)
+        encoded = None if grade.flaw else self._models.encoder.encode(sighting.frame, sighting.face)
+        if (flaw := grade.given(encoded).flaw) or not encoded:
             return flaw or quality.UNCLEAR
         turned = rotation_fault(picture.camera, sighting.quarter_turns)
-        return View(template, sighting.face, self._pictures, prominence, file, t, turned)
+        return View(encoded.template, sighting.face, self._pictures, prominence, file, t, turned)
 
     def add_file(self, path: Path, photo: PhotoReader | None = None) -> None:
         count, skipped = self._pictures, self.skipped.copy()

@@ -29,6 +29,8 @@ _HINTS = {
     quality.DARK: "It is dark: add some light",
     quality.GLARE: "Move out of the bright light",
     quality.BLURRED: "Hold still",
+    quality.GRAINY: "The picture is grainy: add some light, or come closer",
+    quality.SIDE_COVERED: "Show both sides of your face, with light on each",
     quality.EYES_COVERED: "Take off any sunglasses, and put light on your eyes",
     quality.MOUTH_COVERED: "Uncover your nose and mouth",
 }

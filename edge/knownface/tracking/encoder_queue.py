@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
-from knownface.base.arrays import Floats
 from knownface.tracking.pace import TOO_SLOW_S
-from knownface.vision.face import Encoder
+from knownface.vision.face import Encoded, Encoder
 from knownface.vision.network import QUICK_S
 from knownface.vision.windows import Sighting
 
-Template = Future[Floats | None]
+Template = Future[Encoded | None]
 
 _RETIME_S = 5.0
 
@@ -55,9 +54,9 @@ class EncoderQueue:
             self._slow = None
             self.submit(slow[1])  # if it fails, so will the next face, which somebody waits for
 
-    def _encode(self, sighting: Sighting) -> Floats | None:
+    def _encode(self, sighting: Sighting) -> Encoded | None:
         start = self._clock()
-        template = self._encoder.encode(sighting.frame, sighting.face)
+        encoded = self._encoder.encode(sighting.frame, sighting.face)
         self._costs_s = (*self._costs_s[-2:], self._clock() - start)
         self._slow = (self._clock(), sighting) if self.cost_s > TOO_SLOW_S else None
-        return template
+        return encoded

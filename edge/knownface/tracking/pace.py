@@ -5,6 +5,7 @@ from itertools import pairwise
 
 _SPARSE_S = 0.09  # between frames. Beyond this, a quick turn can fall between two of them
 _TOO_SPARSE_S = 0.22  # and beyond this, most do
+LOST_S = 1.5  # a face that has not been seen for this long has left
 TOO_SLOW_S = 0.5  # for an encoding
 
 
@@ -38,6 +39,11 @@ class Pace:
 
 def too_slow(gap_s: float, encoding_s: float) -> str | None:
     """Why no proof can be had at this pace, and what to do. It quotes no measurement, as each would be a new fault."""
+    if gap_s > LOST_S:
+        return (
+            f"the camera is too slow for anyone to be recognised, at over {LOST_S} s a frame; "
+            "choose a stream of 10 frames a second or more"
+        )
     if gap_s > _TOO_SPARSE_S:
         return (
             f"the camera is too slow for proof of presence, at under {1 / _TOO_SPARSE_S:.1f} frames a second; "

@@ -14,7 +14,7 @@ from knownface.recognition.recogniser import Match, Recogniser
 from knownface.tracking.encoder_queue import EncoderQueue
 from knownface.tracking.finder import Finder
 from knownface.tracking.mounting import Mounting
-from knownface.tracking.pace import Pace, too_slow
+from knownface.tracking.pace import LOST_S, Pace, too_slow
 from knownface.tracking.tracks import Track, follow
 from knownface.tracking.weigher import Weigher
 from knownface.vision import quality
@@ -28,7 +28,6 @@ BUSY_GAP_S = 0.03  # between looks while a face is undecided; faster cameras onl
 _CALM_GAP_S = 0.19  # between looks once every face is decided
 _SETTLED_GAP_S = 0.39  # and once every face has settled
 _EMPTY_GAP_S = 0.09  # between looks at an empty scene
-_LOST_S = 1.5
 _UNSEEN_S = 0.31  # with a frame this much overdue, anything may have happened
 _TOO_FAR_S = 1.5
 _OUTRANKS = 1.3  # a face this much wider takes the track of the smallest, when there is none to spare
@@ -116,10 +115,10 @@ class Pipeline:
         for sighting in find(picture, self._models.detector):
             track = self._start(sighting, picture, 0.0)
             grade = quality.grade(picture, sighting)
-            template = self._models.encoder.encode(sighting.frame, sighting.face) if grade.can_name else None
-            track.flaw = grade.flaw or (quality.UNCLEAR if template is None else None)
-            if template is not None:
-                track.evidence.conclude(template, self.recogniser, grade.can_reject)
+            encoded = self._models.encoder.encode(sighting.frame, sighting.face) if grade.can_name else None
+            track.flaw = (grade := grade.given(encoded)).flaw
+            if encoded and grade.can_name:
+                track.evidence.conclude(encoded.template, self.recogniser, grade.can_reject)
             if track.evidence.verdict is not Verdict.UNDECIDED:
                 events += self._announce(track, Verdict.UNDECIDED)
         return events
@@ -127,7 +126,7 @@ class Pipeline:
     def expire(self, t: float) -> list[Event]:
         """Encodings come in and presence ends by the clock, whether or not frames still come."""
         events = [event for track in list(self.tracks) for event in self._take_in(track)]
-        return events + [e for track in list(self.tracks) if t - track.seen_at > _LOST_S for e in self._end(track)]
+        return events + [e for track in list(self.tracks) if t - track.seen_at > LOST_S for e in self._end(track)]
 
     def finish(self) -> list[Event]:
         return self.expire(math.inf)

@@ -47,12 +47,12 @@ class Weigher:
         if not track.asked or (track.asked[0].encoding and not track.asked[0].encoding.done()):
             return None
         look, evidence = track.asked.popleft(), track.evidence
+        look.conclude()
         template, frontal = look.template, abs(look.yaw) < quality.FRONTAL_YAW
         if look.t < evidence.last_at:  # one that a proof went back for
             look.vouched = template is not None and evidence.vouches(template, recogniser)
             return look
-        track.usable = template is not None
-        track.flaw = look.grade.flaw or (None if track.usable else quality.UNCLEAR)
+        track.usable, track.flaw = template is not None, look.grade.flaw
         before = evidence.verdict
         if template is None:
             evidence.wait(look.t)

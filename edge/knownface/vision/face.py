@@ -1,5 +1,6 @@
 """A detected face, and the two seams at which the profiles differ."""
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -86,6 +87,12 @@ class Detector(Protocol):
         """Roughly how many degrees clockwise the head leans, beyond what its landmarks allow for."""
 
 
+@dataclass(frozen=True)
+class Encoded:
+    template: Floats
+    clarity: float = math.inf  # how much of the face the encoder could make out, if it can tell
+
+
 class Encoder(Protocol):
-    def encode(self, frame: Image, face: Face) -> Floats | None:
+    def encode(self, frame: Image, face: Face) -> Encoded | None:
         """The face's template, or None if it shows too little detail to have one."""

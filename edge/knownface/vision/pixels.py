@@ -5,7 +5,7 @@ import numpy as np
 
 from knownface.base.arrays import Floats, Image, unit
 from knownface.base.settings import PaperSettings
-from knownface.vision.face import Face, similarity
+from knownface.vision.face import Encoded, Face, similarity
 
 _EYE_PX = 12  # the paper's nominal face resolution
 _EYE_ROW = 0.4  # of the way down; forehead and hairline change less than a speaking mouth
@@ -34,7 +34,7 @@ class Pixels:
         self._mask = kept_pixels(variant)
         self._slopes = np.array(np.gradient(np.eye(variant.face_px), axis=0), np.float32)  # as a matrix, for speed
 
-    def encode(self, frame: Image, face: Face) -> Floats | None:
+    def encode(self, frame: Image, face: Face) -> Encoded | None:
         grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
         if (bits := self.bits(grey, face)) is None:
             return None
@@ -42,7 +42,7 @@ class Pixels:
         if self._variant.space == "fourier":
             large = self._crop(grey, face, _FOURIER_PX)
             parts.append(np.abs(np.fft.fft2(large - large.mean()))[_FOURIER_KEPT].ravel())
-        return np.concatenate([unit(part.astype(np.float32)) for part in parts])
+        return Encoded(np.concatenate([unit(part.astype(np.float32)) for part in parts]))
 
     def bits(self, grey: Image, face: Face) -> Image | None:
         """None if the face is blank."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from knownface.base.arrays import Floats, Image
 from knownface.capture.picture import Picture
+from knownface.vision.face import Encoded
 from knownface.vision.sface import align
 from knownface.vision.windows import Sighting
 
@@ -18,6 +19,8 @@ UNCLEAR = "face unclear (blurred, dark or covered)"
 DARK = "face too dark"
 GLARE = "face washed out by glare"
 BLURRED = "face blurred"
+GRAINY = "face grainy or blocky"
+SIDE_COVERED = "one side of the face covered"
 EYES_COVERED = "eyes covered"
 MOUTH_COVERED = "nose and mouth covered"
 
@@ -33,6 +36,8 @@ _MIN_ROOM = 0.33  # between the landmarks and the picture's edge, in eye distanc
 _MIN_CONTRAST, _MIN_HIGHLIGHT = 24, 36  # grey levels
 _MAX_BLOWN = 0.5  # of the face
 _MIN_SHARPNESS, _GOOD_SHARPNESS = 0.8, 0.9
+_LEAST_CLARITY, _MIN_CLARITY, _GOOD_CLARITY = 7.0, 8.5, 9.2  # to name, to enroll, and to be a stranger
+_MIN_SIDE = 0.1  # the detail of one side, against the other's
 _MIN_EYES, _MIN_CHEEKS = 0.35, 0.45  # their brightness, against the skin beside them
 _MIN_MOUTH = 0.3  # its detail, against that of the eyes
 _MAX_TINT = 0.17  # how much bluer the nose and cheeks are than the brow
@@ -48,6 +53,13 @@ class Grade:
     flaw: str | None = None  # why it must not be enrolled
     can_name: bool = False
     can_reject: bool = False  # if it fits nobody, this is a stranger
+
+    def given(self, encoded: Encoded | None) -> "Grade":
+        """Once it has been encoded. Noise passes for detail in the pixels, but not with the encoder."""
+        if encoded is None:
+            return Grade(self.flaw or UNCLEAR)
+        flaw = self.flaw or (GRAINY if encoded.clarity < _MIN_CLARITY else None)
+        return Grade(flaw, encoded.clarity >= _LEAST_CLARITY, self.can_reject and encoded.clarity >= _GOOD_CLARITY)
 
 
 def grade(picture: Picture, sighting: Sighting) -> Grade:
@@ -103,6 +115,9 @@ def _covering(grey: Floats, colour: Floats) -> str | None:
     eyes = max(_level(grey[12:16, 7:12], 0.75), _level(grey[12:16, 16:21], 0.75))
     if eyes < _MIN_EYES * max(brow, cheeks):
         return EYES_COVERED
+    plainer, richer = sorted(_edges(side) / (side.mean() + 8) for side in (grey[9:26, 6:11], grey[9:26, 17:22]))
+    if plainer < _MIN_SIDE * richer:
+        return SIDE_COVERED
     smooth = _edges(grey[17:26, 10:18]) < _MIN_MOUTH * _edges(grey[9:16, 8:20])
     tinted = _redness(colour[8:15, 12:16]) - _redness(colour[17:21, 9:19]) > _MAX_TINT
     return MOUTH_COVERED if smooth or tinted or cheeks < _MIN_CHEEKS * brow else None

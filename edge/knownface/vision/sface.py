@@ -9,9 +9,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from knownface.base.arrays import Floats, Image
+from knownface.base.arrays import Image
 from knownface.base.errors import ModelError
-from knownface.vision.face import Face, similarity
+from knownface.vision.face import Encoded, Face, similarity
+from knownface.vision.grain import towards_grain
 from knownface.vision.network import QUICK_S, THREADS_PAY, Network
 
 MODEL = "sface.tflite"
@@ -25,6 +26,7 @@ _LANDMARKS = np.array(
 _WIDER = 1.05
 # The vector shrinks as a face loses detail, and short vectors of different people look alike.
 _MIN_LENGTH = 7.0
+_GRAIN_WEIGHT = 11.0  # this much of its grain comes off that length, to give its clarity
 _MIN_LIGHT = 60  # grey levels; a darker face is brightened to this
 _MOST_THREADS = 3  # of a Pi's four cores, the frame loop needs one
 
@@ -42,14 +44,15 @@ class SFace:
             del self._network  # or both would be in memory
             self._network = Network(models / MODEL, threads)
 
-    def encode(self, frame: Image, face: Face) -> Floats | None:
+    def encode(self, frame: Image, face: Face) -> Encoded | None:
         # Grey parts people better than colour does across changes of light, and matches infrared cameras.
         crop = align(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), face)
         if (light := cv2.mean(crop[32:104, 24:88])[0]) < _MIN_LIGHT:
             crop = cv2.convertScaleAbs(crop, alpha=_MIN_LIGHT / max(light, 1))
         vector = self._network.run(cv2.cvtColor(crop, cv2.COLOR_GRAY2RGB))[0]
-        length = np.linalg.norm(vector)
-        return vector / length if length >= _MIN_LENGTH else None
+        if (length := float(np.linalg.norm(vector))) < _MIN_LENGTH:
+            return None
+        return Encoded(template := vector / length, length - _GRAIN_WEIGHT * float(template @ towards_grain()))
 
 
 def align(picture: Image, face: Face) -> Image:

@@ -48,7 +48,7 @@ class Bench:
     def stages(self) -> dict[str, float]:
         detector, encoder, scene = self.models.detector, self.models.encoder, Scene()
         for frame in self._frames:
-            if (faces := detector.detect(frame)) and (template := encoder.encode(frame, faces[0])) is not None:
+            if (faces := detector.detect(frame)) and (encoded := encoder.encode(frame, faces[0])):
                 break
         else:
             raise FootageError("no frame has a usable face; give a clip of one person")
@@ -57,7 +57,7 @@ class Bench:
             "detect, whole frame": lambda: detector.detect(frame),
             "detect, in a window": lambda: detector.near(frame, faces[0]),
             "encode": lambda: encoder.encode(frame, faces[0]),
-            "recall and thresholds": lambda: self.recogniser.identify(template),
+            "recall and thresholds": lambda: self.recogniser.identify(encoded.template),
             "a frame with a new face": lambda: Pipeline(self.models, self.recogniser, still=True).step(frame, 0),
         }
         return {stage: cpu_ms(run) for stage, run in work.items()}

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from knownface.base.arrays import Floats, Image
-from knownface.vision.face import Face
+from knownface.base.arrays import Image
+from knownface.vision.face import Encoded, Face
 from knownface.vision.models import FaceModels
 
 _T = TypeVar("_T")
@@ -38,7 +38,7 @@ class _Remembering:
     def lean(self, frame: Image, face: Face) -> float:
         return self._once(self._models.detector.lean, frame, face)
 
-    def encode(self, frame: Image, face: Face) -> Floats | None:
+    def encode(self, frame: Image, face: Face) -> Encoded | None:
         return self._once(self._models.encoder.encode, frame, face)
 
     def _once(self, work: Callable[..., _T], frame: Image, *face: Face) -> _T:

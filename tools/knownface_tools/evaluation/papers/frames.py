@@ -37,8 +37,8 @@ class Frames:
         templates: dict[str, list[Floats]] = {}
         for name, path in footage:
             for seen in (seen for file in files_in(path) for seen in self._faces(file, variant)):
-                if (template := encoder.encode(seen.frame, seen.face)) is not None:
-                    templates.setdefault(name, []).append(template)
+                if encoded := encoder.encode(seen.frame, seen.face):
+                    templates.setdefault(name, []).append(encoded.template)
         return {name: np.array(own) for name, own in templates.items()}
 
     def _faces(self, file: Path, variant: PaperSettings) -> list[Sighting]:
