@@ -252,7 +252,9 @@ class World:
         faces = {(person.id, person.checksum): person for one in holdings.values() for person in one.rest.people}
         plan = Comparison(holdings, faces, set(), self.some(devices).local.store.profile, None).differences
         for device in devices:
-            before = device.admitted()
+            before, here = device.admitted(), {WHO[one.name] for one in holdings[device.id].people.values()}
+            # A device keeps nothing of a removed face, so under another name and id it is a newcomer.
+            device.taken = [taken for taken in device.taken if taken[1] in here or not device.renames]
             device.local.change([one.change for one in plan if one.change and one.device == device.id])
             device.judge(Act("align", None, frozenset(), True), before)
 

@@ -4,7 +4,7 @@ import pytest
 
 from knownface.base.errors import RefusedError
 from knownface.client import align
-from knownface.commands.access import Allow
+from knownface.commands.access import Allow, DeleteGroup, SetGroup
 from knownface.commands.enroll import Enroll
 from knownface.door.rules import RuleChange
 from knownface_tools.bench.synthetic import synthetic_samples
@@ -191,3 +191,19 @@ def test_unpairing_revokes_the_key_and_drops_nothing_unasked(club):
         assert ("allow Ann" in said, "door still trusts this computer" in said) == (True, True)
     club.b.devices()
     assert club.door.rules() == {}
+
+
+def test_a_door_that_lacks_a_group_takes_the_parts_that_are_left_out_from_the_others(club):
+    club.a(*DOOR, "door", "group", "Staff", "--hours", "Mon 9-17")
+    club.a(*ALL, "door", "group", "Staff", "--until", "2900-01-01")
+    assert [row["door"] for row in club.hall.json("door", "groups")] == ["Mon 09:00-17:00, until 2900-01-01"]
+
+
+def test_the_forecast_of_a_move_and_a_deletion_is_what_the_device_does(club):
+    club.a(*DOOR, "door", "group", "Staff", "--hours", "Mon 9-17")
+    club.a(*DOOR, "door", "allow", "Ann", "--group", "Staff")
+    with club.door.off(), club.a.fleet("door") as fleet:
+        fleet.change([DeleteGroup("Staff"), SetGroup("Ann", None), DeleteGroup("Staff")])
+        ((listed,), groups) = fleet.held()["door"].values(), fleet.limits()["door"].groups
+    club.caught_up(club.a)
+    assert (listed.rule.describe(), groups) == (club.door.rules()["Ann"], {}) == ("Mon 09:00-17:00", {})

@@ -1,6 +1,6 @@
 """Who will be on a device once it has taken the changes that wait for it, if it refuses none."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 
@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from knownface.base.errors import RefusedError
 from knownface.client.state import Peer
-from knownface.commands.access import Allow, SetDoor, SetGroup, SetGroupRule
+from knownface.commands.access import Allow, DeleteGroup, SetDoor, SetGroup, SetGroupRule
 from knownface.commands.backup import Restore, RestoreRule
 from knownface.commands.enroll import Enroll
 from knownface.commands.people import Remove, Rename, Renumber
 from knownface.commands.request import Change
 from knownface.door.curbs import Access, curb_after
-from knownface.door.rules import Rule
+from knownface.door.rules import Rule, RuleChange
 from knownface.gallery import names
 from knownface.gallery.records import Listed
 from knownface.gallery.withdrawals import named
@@ -43,6 +43,10 @@ class Forecast:
                 key = names.key(change.group)
                 self.groups[key] = change.change.applied_to(self.groups.get(key))
             return
+        if isinstance(change, DeleteGroup):
+            if all(names.key(listed.group or "") != names.key(change.group) for listed in self.people.values()):
+                self.groups.pop(names.key(change.group), None)
+            return
         person = change.about
         if change.denies or isinstance(change, Rename):
             self.departed.add(named(change.called))
@@ -65,12 +69,23 @@ def completed(change: Allow, here: Listed | None, everywhere: Sequence[Listed | 
     ruled = [(listed.rule, listed.group) for listed in everywhere if listed and listed.rule]
     if not ruled or change.denies or (here and here.rule):
         return change
-    kept = reduce(Rule.limited_by, (rule for rule, _ in ruled))
-    missing = [part for part in ("hours", "until", "first") if getattr(change.change, part) is UNSET]
-    change = replace(change, change=replace(change.change, **{part: getattr(kept, part) for part in missing}))
+    change = replace(change, change=_filled(change.change, (rule for rule, _ in ruled)))
     if change.group is UNSET and not (here and here.group):
         return replace(change, group=next((group for _, group in ruled if group), UNSET))
     return change
+
+
+def completed_group(change: SetGroupRule, here: Forecast, everywhere: Iterable[Forecast]) -> SetGroupRule:
+    """Likewise for a door that lacks the group."""
+    key = names.key(change.group)
+    rules = [forecast.groups[key] for forecast in everywhere if key in forecast.groups]
+    return replace(change, change=_filled(change.change, rules)) if rules and key not in here.groups else change
+
+
+def _filled(change: RuleChange, rules: Iterable[Rule]) -> RuleChange:
+    kept = reduce(Rule.limited_by, rules)
+    missing = [part for part in ("hours", "until", "first") if getattr(change, part) is UNSET]
+    return replace(change, **{part: getattr(kept, part) for part in missing})
 
 
 def _after(change: Change, listed: Listed | None, groups: Mapping[str, Rule]) -> Listed | None:
@@ -90,7 +105,7 @@ def _after(change: Change, listed: Listed | None, groups: Mapping[str, Rule]) ->
         case RestoreRule():
             rule = rule or change.rule
         case SetGroup():
-            group = change.group
+            rule, group = before.own_under(access_in(groups, rule, change.group).limit), change.group
         case Allow():
             with suppress(RefusedError):
                 rule, group = change.rule_after(before), group if change.group is UNSET else change.group

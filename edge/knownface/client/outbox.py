@@ -9,9 +9,9 @@ import msgspec
 from msgspec.structs import replace
 
 from knownface.base.errors import RefusedError, RemovedError
-from knownface.client.forecast import Forecast, completed
+from knownface.client.forecast import Forecast, completed, completed_group
 from knownface.client.state import PARCEL_BYTES, Companion, Peer, Refusal, in_parcels
-from knownface.commands.access import Allow
+from knownface.commands.access import Allow, SetGroupRule
 from knownface.commands.backup import Restore
 from knownface.commands.enroll import Enroll
 from knownface.commands.people import Remove, Rename
@@ -55,6 +55,8 @@ def post(state: Companion, orders: Sequence[tuple[Change, Sequence[str]]]) -> li
         held = [forecasts[d].listed(change.about) or (meant and forecasts[d].listed(meant.id)) for d in devices]
         for device, here in zip(devices, held, strict=True):
             whole = completed(change, here, held) if isinstance(change, Allow) else change
+            if isinstance(change, SetGroupRule):
+                whole = completed_group(change, forecasts[device], (forecasts[d] for d in devices))
             try:
                 if doubt:
                     raise doubt

@@ -111,8 +111,7 @@ class SetGroup(ChangeTo, frozen=True):
         person = gallery.find(self.who)
         group = None if self.group is None else gallery.group(self.group) or access.new_group(gallery, self.group)
         before = access.access_of(gallery, person)
-        looser = not access.limit_of(group).within(before.limit)
-        access.set_access(gallery, person, gallery.rule_of(person) if looser else person.door, group, context.author)
+        access.set_access(gallery, person, before.own_under(access.limit_of(group)), group, context.author)
         if not self.imported:
             person.curb = curb_after(person.curb, before, access.access_of(gallery, person), denies=False)
         return Changed.of(person)

@@ -20,6 +20,10 @@ class Access(NamedTuple):
         """The last day is their own, as that is the one that a sheet sets."""
         return self.own and replace(self.own.limited_by(self.limit), until=self.own.until)
 
+    def own_under(self, limit: Rule) -> Rule | None:
+        """Their own rule after a move to a group with this limit, by which they must gain nothing."""
+        return self.own if limit.within(self.limit) else self.own and self.own.limited_by(self.limit)
+
 
 def curb_after(curb: Rule | None, before: Access, after: Access, denies: bool) -> Rule | None:
     """For a change that is not a sheet's."""

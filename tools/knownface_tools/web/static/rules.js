@@ -105,9 +105,7 @@ export class Access {
   }
 
   async #deny(person) {
-    // A move that waits may yet write their old group's limits into their own rule, so that rule is not known.
-    const isMoving = person.waiting.some(({ what }) => what === "group");
-    const undo = { entries: person.coming.filter(({ rule }) => rule && !isMoving), groups: groupsOf(person) };
+    const undo = { entries: person.coming.filter(({ rule }) => rule), groups: groupsOf(person) };
     this.#denied.set(person.person, undo);
     try {
       await this.api.change("SetDoor", person, { rule: null }, () => `Denied ${person.name}`);
