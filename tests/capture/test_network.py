@@ -26,6 +26,7 @@ from knownface.capture.url import Url
 PASSWORD = "p#s@s/w?r d+:!"
 FRAMINGS = {
     "mjpeg": b"--b\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n",
+    "gappy": b"--b\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n",  # and an empty part after each
     "loose": b"b\nLength: %d\n\n",
 }
 
@@ -48,6 +49,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
                 for level in range(0, 250, 10):
                     picture = encoded(level, comment=encoded(255, size=(8, 8)))  # a thumbnail has an end mark too
                     self.wfile.write(FRAMINGS[kind] % len(picture) + picture + b"\r\n")
+                    self.wfile.write((FRAMINGS[kind] % 0 + b"\r\n") * (kind == "gappy" and level > 0))
                     time.sleep(0.01)
             return None
         if kind == "page" or (kind == "flaky" and number % 3 == 2):
@@ -100,6 +102,7 @@ def camera_at(server, path, password=PASSWORD):
         "open/png",
         "open/flaky",
         "open/loose",
+        "open/gappy",
         "Basic/snap",
         "Basic/mjpeg",
         "Digest/snap",

@@ -65,12 +65,12 @@ def test_a_stranger_who_was_accepted_no_longer_is(gallery):
 
 
 def test_distant_strangers_never_widen_the_cap(gallery):
-    calibrate(gallery, PROFILE, [looks(1.4)] * 400, 0.1)
+    calibrate(gallery, PROFILE, [looks(1.3 + n / 4000) for n in range(400)], 0.1)
     assert cap_of(gallery, PROFILE) == PROFILE.limits.cap
 
 
 def test_with_enough_strangers_one_outlier_does_not_set_the_cap(gallery):
-    found = calibrate(gallery, PROFILE, [looks(0.75), *[looks(0.9)] * 49], 0.1)
+    found = calibrate(gallery, PROFILE, [looks(0.75), *(looks(0.9 + n / 5000) for n in range(49))], 0.1)
     assert found.within_cap == 1
     assert 0.85 < cap_of(gallery, PROFILE) < 0.9
 
@@ -87,6 +87,11 @@ def test_calibrations_add_up_and_count_each_stranger_once(gallery):
         calibrate(gallery, PROFILE, [looks(distance)], 0.01)
         assert gallery.calibration.strangers == strangers
         assert not recogniser_for(gallery, PROFILE).identify(at(0.85)).accepted
+
+
+def test_copies_of_one_stranger_bear_out_no_rate(gallery):
+    assert calibrate(gallery, PROFILE, [looks(0.75), *[looks(0.9)] * 49], 0.1).within_cap == 0
+    assert describe(gallery.calibration).strangers == 2
 
 
 def test_a_looser_rate_undoes_nothing_and_a_stricter_one_claims_nothing_from_strangers_let_in(gallery):

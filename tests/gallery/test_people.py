@@ -56,7 +56,7 @@ def test_a_correction_stops_a_face_matching_and_can_be_listed_and_undone(enrolle
     assert correction["id"] in said
     assert correction["origin"].startswith("visit5.mp4")
     assert correction["id"] in enrolled("people", "show", "Five")
-    enrolled("enroll", "Five", clips.enroll[5], "--replace")  # which leaves the twin out
+    assert "corrections still narrow" in enrolled.run("enroll", "Five", clips.enroll[5], "--replace").stderr
     assert "no correction 'x'" in enrolled.fails("people", "not", "Five", "--undo", "x")
     enrolled("people", "not", "Five", "--undo", correction["id"])
     assert named(enrolled.identify(twin)) == ["Five"]

@@ -12,6 +12,7 @@ from harness.slow_board import Costs, SlowBoard
 from knownface.gallery.store import Store
 from knownface.proof.cooldown import Cooldown
 from knownface.proof.turn import TURN, Turn
+from knownface.tracking.pipeline import Pipeline
 from knownface_tools.demo import faces
 
 
@@ -99,3 +100,10 @@ def test_the_fault_lasts_as_long_as_its_cause(enrolled, models, costs, fps, culp
     board.costs, board.fps = Costs(), 20
     show(owner if stays else empty, 7)
     assert pipeline.fault is None
+
+
+@pytest.mark.parametrize(("gap_s", "is_named"), [(1.3, True), (2, False)])
+def test_a_camera_that_is_too_slow_to_name_anyone_says_that(enrolled, models, gap_s, is_named):
+    pipeline = Pipeline(models, Store(enrolled.open()).recogniser())
+    events = [e for n, frame in enumerate(faces.orl_frames(5, [9], 5)) for e in pipeline.step(frame, n * gap_s)]
+    assert (bool(events), "for anyone to be recognised" in pipeline.fault) == (is_named, not is_named)

@@ -39,7 +39,7 @@ class VideoCamera:
             ok, image = self._video.retrieve()
         except cv2.error:  # a frame that was cut short
             return None
-        if not ok:
+        if not ok or image is None:  # a stream's empty part
             return None
         if self._compressed:
             from knownface.capture.jpeg import pixels_of  # Pillow costs memory

@@ -50,6 +50,11 @@ class Enroll(Change, frozen=True):
         after, notes = {sample.id for sample in person.samples}, reports.cautions(person, store.profile)
         if undone := corrections - len(person.corrections):
             notes.append(f"{person.name}: undid {undone} of {corrections} corrections, as being of this very face")
+        if self.replace and person.corrections:
+            notes.append(
+                f"{person.name}: {len(person.corrections)} corrections still narrow what is taken for them; "
+                "if they are missed, take back any that shows their own face"
+            )
         return Changed.of(person, notes=notes, new=not earlier, added=len(after - before), dropped=len(before - after))
 
 

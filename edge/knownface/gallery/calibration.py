@@ -64,7 +64,8 @@ def calibrate(gallery: Gallery, profile: Profile, strangers: Sequence[FaceSample
         raise RefusedError("nobody is enrolled, so there is nothing to calibrate; enroll people first")
     recogniser, limits = recogniser_for(gallery, profile), profile.limits
     caps, nearest, inside = [], _FARTHEST, 0
-    for looks in strangers:
+    distinct = {id_of(looks.templates): looks for looks in strangers}
+    for looks in distinct.values():
         matches = _matches(recogniser, templates_of(looks, profile))
         if matches and _least_cap(matches[0]) < limits.surely:
             raise RefusedError(
@@ -75,7 +76,7 @@ def calibrate(gallery: Gallery, profile: Profile, strangers: Sequence[FaceSample
         nearest = min([nearest, *(match.distance for match in matches)])
         inside += any(match.accepted for match in matches)
     caps.sort()
-    total = _added_up(gallery.calibration, [id_of(looks.templates) for looks in strangers], rate)
+    total = _added_up(gallery.calibration, list(distinct), rate)
     # With too few strangers to trust the nearest, keep a further margin from them.
     enough = total.strangers >= strangers_needed(total.rate)
     cap = caps[tolerated(len(caps), total.rate)] - limits.margin * (0.5 if enough else 1.0)
