@@ -1,12 +1,16 @@
 """One roster for all doors, and the pairings behind it."""
 
+import time
+
 import pytest
 
+from harness.commands import until
 from knownface.base.errors import RefusedError
 from knownface.client import align
 from knownface.commands.access import Allow, DeleteGroup, SetGroup
 from knownface.commands.enroll import Enroll
 from knownface.door.rules import RuleChange
+from knownface.mqtt.publisher import Publisher
 from knownface_tools.bench.synthetic import synthetic_samples
 
 DOOR, HALL, ALL = (("--device", device) for device in ("door", "hall", "all"))
@@ -207,3 +211,11 @@ def test_the_forecast_of_a_move_and_a_deletion_is_what_the_device_does(club):
         ((listed,), groups) = fleet.held()["door"].values(), fleet.limits()["door"].groups
     club.caught_up(club.a)
     assert (listed.rule.describe(), groups) == (club.door.rules()["Ann"], {}) == ("Mon 09:00-17:00", {})
+
+
+def test_a_device_that_is_slow_to_stop_is_not_taken_for_online_again(club, monkeypatch):
+    say_offline = Publisher.close
+    monkeypatch.setattr(Publisher, "close", lambda publisher: (say_offline(publisher), time.sleep(0.3)))
+    with club.a.fleet("door") as fleet, club.door.off():
+        until(lambda: fleet.links["door"].offline)
+        assert fleet.links["door"].status == "offline"

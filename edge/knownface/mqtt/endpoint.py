@@ -78,6 +78,8 @@ class Endpoint:
         self._wake.set()
 
     def _receive(self, topic: str, payload: bytes) -> None:
+        if self._closed:  # a companion greets us as it hears that we are offline, and an answer would undo that
+            return
         try:
             if topic == inbox(self._device, "pair"):
                 self._pair(payload)
