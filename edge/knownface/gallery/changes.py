@@ -26,7 +26,7 @@ def templates_of(looks: FaceSamples, profile: Profile) -> Floats:
     if len(looks.templates) != 2 * profile.size * len(looks.origins):
         raise RefusedError("the templates have the wrong size; make them again with this release of knownface")
     templates = unpack(looks.templates, profile.size)
-    if not np.allclose(np.linalg.norm(templates[:, profile.features_from :], axis=1), 1, atol=0.01):
+    if np.abs(np.linalg.norm(templates[:, profile.features_from :], axis=1) - 1).max(initial=0) > 0.01:
         raise RefusedError("the templates are not unit vectors; make them again with this release of knownface")
     return templates
 

@@ -92,6 +92,8 @@ def unsupported(profile: Profile, points: Floats, cap: float, known: Floats | No
 
 def strays(profile: Profile, points: Floats) -> list[int]:
     """The samples that are too far from most of the others to be of the same person."""
+    if len(points) == 1:
+        return []
     labels = people_among(profile, points, photos=True)
     if labels.any() or not profile.crowd:
         return [int(sample) for sample in np.flatnonzero(labels != np.bincount(labels).argmax())]
