@@ -4,6 +4,7 @@ import getpass
 import os
 import sys
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -175,3 +176,20 @@ def test_the_command_runs_each_persons_programs_with_no_shell(cli, turners, logi
         stage.actor = None
         until(lambda: "leave" in agent.out() and logind.calls == ["Lock"])
     assert agent.out().splitlines() == ["arrive Owner $HOME; *", "leave Owner $HOME; *"]
+
+
+def test_a_face_that_has_been_unmapped_unlocks_nothing(desk, turners, login, logind):
+    logind.properties["LockedHint"], daemon = True, TrustedDaemon(login, getpass.getuser())
+    login.accounts.clear()
+    mapping.save(login)
+    with desk(turners.owner):
+        assert try_unlock(daemon, Desktop(), sound=False)
+    assert logind.calls == []
+
+
+def test_a_loudspeaker_that_does_not_work_leaves_the_screens_prompts(desk, turners, login, logind, monkeypatch):
+    logind.properties["LockedHint"] = True
+    monkeypatch.setattr("knownface.door.speaker._SOUNDS", Path("/nowhere"))
+    with desk(turners.owner):
+        try_unlock(TrustedDaemon(login, getpass.getuser()), Desktop(), sound=True)
+    assert logind.calls == ["Unlock"]

@@ -225,7 +225,22 @@ def test_the_callers_environment_and_a_writable_mapping_are_not_trusted(cli, pam
     assert "others can change" in pam.said
 
 
-def test_disabling_leaves_every_file_as_it_was(pam):
+def test_a_second_factor_that_is_added_later_ends_face_login_there_at_the_next_renewal(cli, pam):
+    stock = SERVICE.format(pam.folder) + "auth required pam_duo.so\n"
+    (pam.folder / "login").write_text((pam.folder / "login").read_text() + "auth required pam_duo.so\n")
+    assert "login is disabled" in cli.run("login", "enable", "--again", "--etc", pam.etc).stderr
+    assert (pam.folder / "login").read_text() == stock
+
+
+def test_a_continued_line_never_lets_the_password_be_jumped_over(pam):
+    gate = "auth required pam_succeed_if.so quiet \\ \n user != nobody\n"
+    (pam.folder / "login").write_text(SERVICE.format(pam.folder) + gate)
+    pam.login("enable", "login")
+    assert (pam.enters(), pam.enters(password="secret")) == (False, "password")
+
+
+def test_disabling_leaves_every_file_as_it_was(cli, pam):
+    assert "no PAM service called" in cli.fails("login", "disable", "logn", "--etc", pam.etc)
     pam.login("disable", "--all")
     assert (pam.folder / "login").read_text() == SERVICE.format(pam.folder)
 

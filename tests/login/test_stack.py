@@ -32,6 +32,12 @@ FEDORA = {
     "etc/pam.d/gdm-password": "auth [success=done ignore=ignore default=bad] pam_selinux_permit.so\n"
     "auth substack password-auth\naccount required pam_nologin.so\n",
 }
+FEDORA_VENDOR = {name.replace("etc/pam.d/gdm", "usr/lib/pam.d/gdm"): text for name, text in FEDORA.items()}
+UNIX, DENY = "auth required pam_unix.so\n", "auth requisite pam_deny.so\n"
+FINGER_OR_DIRECTORY = (
+    "auth [success=3 default=ignore] pam_fprintd.so\nauth [success=2 default=ignore] pam_unix.so\n"
+    f"auth [success=1 default=ignore] pam_sss.so\n{DENY}auth required pam_permit.so\nauth optional pam_cap.so\n"
+)
 
 
 def lay_out(root, files):
@@ -54,7 +60,15 @@ def contents(root):
         (DEBIAN, "polkit-1", []),
         (TRIXIE, "kde", ["pam_nologin.so", "pam_succeed_if.so user != root"]),
         (ARCH, "kde", ["pam_shells.so", "pam_faillock.so preauth"]),
-        (FEDORA, "gdm-password", []),
+        (FEDORA, "gdm-password", ["pam_selinux_permit.so"]),
+        (FEDORA_VENDOR, "gdm-password", ["pam_selinux_permit.so"]),
+        (TRIXIE | {"etc/pam.d/kde": TRIXIE["usr/lib/pam.d/kde"]}, "kde", ["pam_succeed_if.so user != root"]),
+        (DEBIAN | {"etc/pam.d/common-auth": FINGER_OR_DIRECTORY}, "login", []),
+        (
+            DEBIAN | {"etc/pam.d/login": UNIX + "auth required pam_shells.so \\ \n debug\n"},
+            "login",
+            ["pam_shells.so debug"],
+        ),
     ],
 )
 def test_the_face_comes_after_every_check_and_disabling_undoes_it(tmp_path, files, service, gates):
@@ -64,7 +78,9 @@ def test_the_face_comes_after_every_check_and_disabling_undoes_it(tmp_path, file
     after = contents(tmp_path)
     written = after.pop(f"etc/pam.d/{service}")
     assert after.items() <= files.items()
-    assert [line.partition("] ")[2] for line in written.splitlines() if "[success=ignore" in line][1:] == gates
+    assert [" ".join(line.partition("] ")[2].split()) for line in written.splitlines() if "[success=ignore" in line][
+        1:
+    ] == gates
     assert written.count(" stdout ") == 1
     assert pam_stack.is_current(folders, service, "/login.toml")
     pam_stack.disable(folders, service)
@@ -89,6 +105,28 @@ def test_the_face_comes_after_every_check_and_disabling_undoes_it(tmp_path, file
             "skip pam_oath",
         ),
         ("kde", {"etc/pam.d/common-auth": "auth [default=die] pam_faillock.so authfail\n"}, "skip pam_faillock"),
+        *[
+            ("login", {"etc/pam.d/login": text}, reason)
+            for text, reason in [
+                (f"{UNIX}auth \\\t\n required pam_duo.so\n", "skip pam_duo"),
+                (
+                    f"{UNIX}auth [success=1 default=ignore] pam_duo.so\n{DENY}auth required pam_permit.so",
+                    "skip pam_duo",
+                ),
+                (f"{UNIX}auth sufficient pam_duo.so\n{DENY}", "skip pam_duo"),
+                (f"@include common-auth\nauth sufficient pam_succeed_if.so user ingroup a\n{DENY}", "skip pam_succeed"),
+                (UNIX + DENY, "skip pam_deny"),
+                (f"{UNIX}auth required pam_shells.so \\ # more\n", "cannot read"),
+                (f"{UNIX}auth required pam_shells.so \\\n# more\n debug\n", "cannot read"),
+                (f"{UNIX}auth pam_duo.so\n", "cannot read"),
+            ]
+        ],
+        (
+            "login",
+            FEDORA | {"etc/pam.d/login": f"auth substack password-auth\nauth sufficient pam_duo.so\n{DENY}"},
+            "duo",
+        ),
+        ("kde", {"etc/pam.d/kde": "auth required pam_u2f.so\n@include common-auth\n"}, "skip pam_u2f"),
         ("greetd", {"etc/pam.d/login": "@include greetd\n"}, "includes itself"),
         ("login", {"etc/pam.d/login": "auth [success=1] pam_x.so\n@include common-auth\n"}, "jumps"),
     ],
@@ -98,3 +136,11 @@ def test_a_service_where_it_cannot_work_is_refused_with_the_reason(tmp_path, ser
     with pytest.raises(RefusedError, match=reason):
         pam_stack.enable(folders, service, "/login.toml")
     assert contents(tmp_path) == DEBIAN | more
+
+
+def test_a_vendors_file_that_comes_with_an_upgrade_is_taken_up(tmp_path):
+    folders = lay_out(tmp_path, DEBIAN)
+    pam_stack.enable(folders, "kde", "/login.toml")
+    lay_out(tmp_path, TRIXIE)
+    assert not pam_stack.is_current(folders, "kde", "/login.toml")
+    assert "user != root" in pam_stack.with_face(folders, "kde", "/login.toml")

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from knownface.base.errors import RefusedError
-from knownface.base.files import locked
+from knownface.base.files import locked, stamp
 from knownface.client.fleet import Fleet
 from knownface.client.targets import Local
 from knownface.commands.access import AllowLogin
@@ -20,8 +20,9 @@ from knownface.commands.people import Lookup
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
 from knownface_tools.login import mapping, pam_stack
+from knownface_tools.login.pam_factors import SKIPS
 from knownface_tools.login.pam_rules import PamFolders
-from knownface_tools.login.services import NO_PROMPTS
+from knownface_tools.login.services import LOCK_SCREENS, NO_PROMPTS
 from knownface_tools.login.trusted_daemon import TrustedDaemon
 
 etc_option = click.option("--etc", type=PATH, default="/etc", show_default=True, help="Holds pam.d and knownface.")
@@ -121,10 +122,11 @@ def _renew(folders: PamFolders, service: str, settings: Login) -> bool:
     try:
         pam_stack.enable(folders, service, settings.path)
     except RefusedError as refusal:
-        if service in NO_PROMPTS:
+        unsafe = refusal.code == SKIPS
+        if ended := unsafe or service in NO_PROMPTS:
             pam_stack.disable(folders, service)
             settings.services.remove(service)
-        output.note(f"{service} is {'disabled' if service in NO_PROMPTS else 'left as it was'}: {refusal}")
+        (output.fail if unsafe else output.note)(f"{service} is {'disabled' if ended else 'left as it was'}: {refusal}")
         return False
     return True
 
@@ -149,10 +151,14 @@ def disable(service: str | None, everywhere: bool, etc: Path) -> None:
     if (service is not None) == everywhere:
         raise click.UsageError("give either a SERVICE or --all")
     with _editing(etc) as settings:
+        if service is not None and service not in settings.services and not PamFolders(etc).find(service):
+            raise RefusedError(f"there is no PAM service called {service!r}; see: knownface login list")
         for name in settings.services if service is None else [service]:
             pam_stack.disable(PamFolders(etc), name)
             click.echo(f"{name} does not try the face")
         settings.services = [name for name in settings.services if service not in (None, name)]
+    if settings.accounts and (everywhere or service in LOCK_SCREENS):
+        output.note("a running agent still unlocks by face; to end that too, run: sudo knownface login unmap ACCOUNT")
 
 
 @click.command()
@@ -166,8 +172,10 @@ def agent(config: Path | None, etc: Path) -> None:
 
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     settings = read_agent_settings(config)
-    daemon = TrustedDaemon(Login(str(_login_file(etc))), pwd.getpwuid(os.getuid()).pw_name)
-    running = Agent(settings, daemon, Desktop())
+    path, account, desktop = _login_file(etc), pwd.getpwuid(os.getuid()).pw_name, Desktop()
     while True:
-        running.step(time.monotonic())
-        time.sleep(running.poll_s)
+        mapped = stamp(path)
+        running = Agent(settings, TrustedDaemon(Login(str(path)), account), desktop)
+        while stamp(path) == mapped:
+            running.step(time.monotonic())
+            time.sleep(running.poll_s)

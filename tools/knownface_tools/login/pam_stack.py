@@ -7,18 +7,15 @@ from pathlib import Path
 from knownface.base.errors import RefusedError
 from knownface.base.files import write_atomically
 from knownface_tools.login.locality import REMOTE_SERVERS
-from knownface_tools.login.pam_rules import PamFolders, Rule, parse
-from knownface_tools.login.services import NO_PROMPTS
+from knownface_tools.login.pam_factors import SKIPS, check_password_is_enough, gates_among
+from knownface_tools.login.pam_rules import HELPER, PamFolders, parse
+from knownface_tools.login.services import LOCK_SCREENS, NO_PROMPTS
 
-_MODULE = "knownface_tools.login.pam_helper"
 _COMMENT = "# Face login. Take it out with: knownface login disable\n"
-_BLOCK = re.compile(rf"{re.escape(_COMMENT)}(?:auth \[success=ignore .*\n)*.*{_MODULE}.*\n(?:account .*{_MODULE}.*\n)?")
+_BLOCK = re.compile(rf"{re.escape(_COMMENT)}(?:auth \[success=ignore .*\n)*.*{HELPER}.*\n(?:account .*{HELPER}.*\n)?")
 _WRAPPER = "# Made by knownface. It includes the stock rules, so that their updates still apply.\n" + "".join(
     f"{kind} include {{0}}\n" for kind in ("auth", "account", "password", "session")
 )
-_PART_OF_THE_PASSWORD = ("pam_unix", "pam_deny", "pam_permit", "pam_env", "pam_faildelay", "pam_ecryptfs")
-# These ask nothing of the person and change nothing, so they can be put ahead of the face as well.
-_GATES = ("pam_nologin", "pam_succeed_if", "pam_shells", "pam_securetty", "pam_access", "pam_listfile")
 _SHARED = ("common-", "system-", "password-auth", "postlogin", "other")
 # Not all of them ask for a password, and GDM shows no messages from those that run beside it.
 _NO_PASSWORD = re.compile(r"-(autologin|greeter|launch-environment|fingerprint|smartcard)|^(runuser|systemd-user|cron)")
@@ -26,7 +23,7 @@ _NO_PASSWORD = re.compile(r"-(autologin|greeter|launch-environment|fingerprint|s
 
 def helper_command(login_file: str) -> list[str]:
     """-I keeps the caller's environment out."""
-    return [sys.executable, "-I", "-m", _MODULE, login_file]
+    return [sys.executable, "-I", "-m", HELPER, login_file]
 
 
 def enable(folders: PamFolders, service: str, login_file: str) -> None:
@@ -44,7 +41,7 @@ def is_current(folders: PamFolders, service: str, login_file: str) -> bool:
 def disable(folders: PamFolders, service: str) -> None:
     path = _service_file(folders, service)
     text, found = _BLOCK.subn("", _read(path))
-    if found and any(text == _WRAPPER.format(rule.target) for rule in parse(text, "auth")):
+    if found and _is_wrapper(text):
         path.unlink()
     elif found:
         write_atomically(path, text.encode(errors="surrogateescape"), mode=path.stat().st_mode & 0o777)
@@ -56,7 +53,9 @@ def with_face(folders: PamFolders, service: str, login_file: str) -> str:
     path = _service_file(folders, service)
     if path.is_symlink():
         raise RefusedError(f"{path} is not a PAM file of its own; name the service that it links to")
-    text = _BLOCK.sub("", _read(path)) if path.exists() else _WRAPPER.format(_stock_file(folders, service))
+    text = _BLOCK.sub("", _read(path))
+    if not path.exists() or _is_wrapper(text):  # an upgrade may have brought a vendor's file
+        text = _WRAPPER.format(_stock_file(folders, service))
     rules = list(parse(text, "auth"))
     asking = (
         rule for rule in rules if rule.module == "pam_unix" or (rule.includes and [*folders.expand(rule, "auth")])
@@ -67,10 +66,14 @@ def with_face(folders: PamFolders, service: str, login_file: str) -> str:
     # A rule that skips over later lines would land somewhere else with ours among them.
     if any(rule.jumps for kind in ("auth", "account") for rule in parse(ahead, kind)):
         raise RefusedError(f"{path} has a rule that jumps; add the lines in docs/login.md by hand, ahead of it")
-    later = [inner for rule in rules if rule.start >= password.start for inner in folders.expand(rule, "auth")]
+    first, rest = rules[: rules.index(password)], rules[rules.index(password) :]
+    later = [inner for rule in rest for inner in folders.expand(rule, "auth")]
+    # A lock screen is opened through logind, so a rule that fails and lets the stack go on would not hold.
+    passed_by = [rule for rule in first if rule.control != "requisite" and service in LOCK_SCREENS]
+    gates = gates_among(service, passed_by + later, first + later)
+    check_password_is_enough(folders, service, rest)
     # A file with no account rule falls back on those of "other", which one of ours would put an end to.
     has_account = any([*folders.expand(rule, "account")] for rule in parse(text, "account"))
-    gates = _gates(service, [*parse(ahead, "auth")], later)
     return ahead + _block(service, gates, has_account, login_file) + text[password.start :]
 
 
@@ -82,28 +85,19 @@ def _check_service(folders: PamFolders, service: str) -> None:
     if _NO_PASSWORD.search(service):
         raise RefusedError(f"{service} is not where a password is asked for; name that service, such as gdm-password")
     if service == "polkit-1" and (folders.root / "usr/lib/systemd/system/polkit-agent-helper.socket").exists():
-        raise RefusedError("this polkit hides who is asking, so a remote user could be; use the password there")
+        raise RefusedError("this polkit hides who is asking, so a remote user could be; use the password there", SKIPS)
+
+
+def _is_wrapper(text: str) -> bool:
+    included = re.search(r"include (\S+)", text)
+    return bool(included and text == _WRAPPER.format(included[1]))
 
 
 def _stock_file(folders: PamFolders, service: str) -> Path:
     # Plasma 5 on Debian has no file, and so gets the rules for all others.
-    if path := folders.find(service) or (folders.find("other") if service == "kde" else None):
+    if path := folders.find(service, vendors=True) or (folders.find("other") if service == "kde" else None):
         return path
     raise RefusedError(f"there is no PAM service called {service}; see {folders.own} and /usr/lib/pam.d")
-
-
-def _gates(service: str, ahead: list[Rule], later: list[Rule]) -> list[str]:
-    """The checks among the rules that a face would skip. Refuses if it would skip anything more than a password."""
-    lockout = [rule for rule in ahead + later if rule.module == "pam_faillock" and "preauth" in rule.arguments.split()]
-    gates = []
-    for rule in later:
-        if rule in lockout or (rule.binding and rule.module in _GATES):
-            gates.append(f"{rule.target} {rule.arguments}".strip())
-        elif rule.binding and rule.module not in _PART_OF_THE_PASSWORD + ("pam_faillock",) * bool(lockout):
-            raise RefusedError(
-                f"a face would skip {rule.module}, which {service} requires; move that ahead of the password"
-            )
-    return list(dict.fromkeys(gates))
 
 
 def _block(service: str, gates: list[str], has_account: bool, login_file: str) -> str:

@@ -4,10 +4,12 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 
 from knownface.base.errors import KnownfaceError, RefusedError
 from knownface.commands.accounts import Login
+from knownface.door.speaker import Speaker
 from knownface_tools.login import pam_stack
 from knownface_tools.login.agent_settings import read_agent_settings
 from knownface_tools.login.locality import desktop_in_front
@@ -31,7 +33,8 @@ def rehearse(login: Login, folders: PamFolders, account: str, say: Callable[[str
     if not login.services:
         say("note    no PAM service takes a face, so only the agent does; see: knownface login enable --help")
     if desktop_in_front(os.getuid()):
-        step("prompts on the lock screen", _check_lock_screen)
+        sound = read_agent_settings().sound
+        step(*(("spoken prompts", _check_sound) if sound else ("prompts on the lock screen", _check_lock_screen)))
     else:
         say("note    the lock screen was not checked; for that, run this in your desktop, without sudo")
     step(f"the face of {account}", lambda: _take_challenge(login, account))
@@ -47,9 +50,13 @@ def _check_lines(folders: PamFolders, service: str, login: Login) -> None:
 def _check_lock_screen() -> None:
     from knownface_tools.login.lock_screen import lock_screen
 
-    if not read_agent_settings().sound:
-        with lock_screen(awake=False) as show:
-            show("front", "Face login can show its prompts")
+    with lock_screen(awake=False) as show:
+        show("front", "Face login can show its prompts")
+
+
+def _check_sound() -> None:
+    with closing(Speaker("default")) as speaker:
+        speaker.deliver("front")
 
 
 def _take_challenge(login: Login, account: str) -> None:

@@ -35,8 +35,13 @@ def try_unlock(daemon: TrustedDaemon, desktop: Desktop, sound: bool, awake: bool
         prompts.append(prompt)
         if not (desktop.locked and desktop.active):
             raise RefusedError("the lock screen has gone")
-        for way in ways:
-            way(prompt, text)
+        for way in list(ways):
+            try:
+                way(prompt, text)
+            except UnreachableError:
+                ways.remove(way)
+                if not ways:
+                    raise
 
     try:
         check_not_locked(daemon.account)
