@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from itertools import permutations
+from itertools import combinations, groupby
 from typing import Annotated, Literal, get_args
 
 import msgspec
@@ -76,11 +76,21 @@ def hours_of(week: int) -> Hours:
 
 def exception_in(hours: Hours) -> tuple[Window, Window] | None:
     """A window, and one on some of its days that may be meant to take its place, as in 'daily 8-22, Sun 10-16'."""
-    for usual, special in permutations(hours, 2):
+    for earlier, later in combinations(hours, 2):
+        usual, special = (later, earlier) if set(earlier.days) < set(later.days) else (earlier, later)
         overlap = min(usual.end, special.end) - max(usual.start, special.start)
-        if set(special.days) < set(usual.days) and 0 < overlap < usual.end - usual.start:
+        if usual.days != special.days and set(usual.days) & set(special.days) and 0 < overlap < usual.end - usual.start:
             return usual, special
     return None
+
+
+def with_exceptions(hours: Hours) -> Hours:
+    """The narrower reading, in which each such window does take the other's place."""
+    while found := exception_in(hours):
+        usual, special = found
+        rest = Window(in_order(set(usual.days) - set(special.days)), usual.start, usual.end)
+        hours = tuple(rest if one is usual else one for one in hours)
+    return hours
 
 
 def is_open(hours: Hours, moment: datetime) -> bool:
@@ -94,7 +104,8 @@ def opens_on(hours: Hours, weekday: int) -> bool:
 def describe(hours: Hours) -> str:
     """In words that have one reading, and that `read_hours` takes back."""
     hours = hours_of(week_of(hours)) if exception_in(hours) else hours
-    return "any time" if hours == ANY_TIME else ", ".join(window.describe() for window in hours) or "never"
+    runs = (sorted(run, key=lambda window: window.start) for _, run in groupby(hours, lambda window: window.days))
+    return "any time" if hours == ANY_TIME else ", ".join(one.describe() for run in runs for one in run) or "never"
 
 
 def describe_days(days: tuple[Day, ...]) -> str:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from knownface.door.hours import DAY_MIN, LONGEST_NIGHT_MIN
+from knownface.door.hours import DAY_MIN, LONGEST_NIGHT_MIN, Window
 
 _EARLY, _NOON = 8 * 60, 12 * 60
 TIME = r"(?:noon|midday|midnight|\d{1,2}(?:[:.h]?\d\d(?::00)?)?(?!\d)(?: ?(?:[ap]\.?m\.?|[ap]|hrs|h)(?![a-z]))?)"
@@ -59,8 +59,11 @@ def readings(first: str, last: str, next_day: bool = False) -> list[Span]:
     if (start.worded and len(end.either) > 1) or (end.worded and len(start.either) > 1):
         spans = (_span(a, b) for a in start.either for b in end.either)
         shortest = min(spans, key=lambda span: span[1] - span[0])  # 1-5pm, or 9am-5
-        padded = any(time.padded and not time.sure for time in (start, end))  # 07:00-09:00 pm
-        return [shortest, literal] if padded and shortest != literal else [shortest]
+        if any(time.padded and not time.sure for time in (start, end)):  # 07:00-09:00 pm, or 08:00-midnight
+            return [literal] if shortest == literal or {first, last} & _WORDS.keys() else [shortest, literal]
+        if any(text.startswith("12") and "a" in text for text in (first, last)):  # 10-12am is as often the morning
+            return [_span(*((minute + _NOON) % DAY_MIN for minute in shortest)), shortest]
+        return [shortest]
     if end.minute <= start.minute:
         afternoon = end.minute + _NOON
         on_24_hour_clock = start.minute >= 13 * 60 and end.padded
@@ -76,11 +79,11 @@ def readings(first: str, last: str, next_day: bool = False) -> list[Span]:
     return [literal]
 
 
-def in_the_afternoon(before: Span, span: Span) -> Span | None:
+def in_the_afternoon(before: Window, window: Window) -> Window | None:
     """What a window more likely means that steps back from the one before it, as in 08:00-12:00, 01:00-05:00."""
-    start, end = span
-    steps_back = 60 <= start < _EARLY and end <= min(before[0], _NOON) and before[1] <= start + _NOON
-    return (start + _NOON, end + _NOON) if steps_back else None
+    start, end = window.start + _NOON, window.end + _NOON
+    steps_back = window.days == before.days and 60 <= window.start < min(before.start, _EARLY)
+    return Window(window.days, start, end) if steps_back and before.end <= start and end <= DAY_MIN else None
 
 
 def likely_meant(first: str, last: str, span: Span) -> Span | None:

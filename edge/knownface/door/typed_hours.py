@@ -3,9 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import combinations, groupby, pairwise, starmap
-
-from msgspec.structs import replace
+from itertools import combinations, groupby, pairwise
 
 from knownface.base.errors import RefusedError
 from knownface.door.hours import (
@@ -20,9 +18,9 @@ from knownface.door.hours import (
     describe,
     describe_days,
     describe_times,
-    exception_in,
     in_order,
     week_of,
+    with_exceptions,
 )
 from knownface.door.time_ranges import TIME, Span, in_the_afternoon, likely_meant, readings
 
@@ -54,7 +52,10 @@ def read_hours(text: str) -> Hours:
     plain = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", typed).lower())
     try:
         hours = _arrange(_runs(plain))
-        _check_no_exception(hours)
+        if not re.search(r"\d ?a\.?m", plain):
+            _check_none_steps_back(hours)
+        if week_of(narrower := with_exceptions(hours)) != week_of(hours):
+            raise _AmbiguousError("", describe(narrower), describe(hours))
     except _AmbiguousError as doubt:
         part, one, other = doubt.args
         raise RefusedError(
@@ -73,7 +74,6 @@ def _runs(text: str) -> list[_Run]:
         days, spans = zip(*neighbours, strict=True)
         times = list(dict.fromkeys(span for some in spans for span in some))
         _check_none_narrows(set(days), times)
-        _check_none_steps_back(times)
         runs.append((in_order(day for some in days for day in some), times))
     _check_one_order(text)
     return runs
@@ -89,18 +89,10 @@ def _check_none_narrows(days: set[tuple[Day, ...]], times: list[Span]) -> None:
             raise _AmbiguousError("", describe_times(*short), describe_times(*long))
 
 
-def _check_none_steps_back(times: list[Span]) -> None:
-    for before, span in pairwise(times):
-        if meant := in_the_afternoon(before, span):
-            both = (", ".join(starmap(describe_times, two)) for two in ((before, meant), (span, before)))
-            raise _AmbiguousError("", *both)
-
-
-def _check_no_exception(hours: Hours) -> None:
-    if found := exception_in(hours):
-        usual, special = found
-        rest = replace(usual, days=in_order(set(usual.days) - set(special.days)))
-        raise _AmbiguousError("", describe(tuple(rest if one is usual else one for one in hours)), describe(hours))
+def _check_none_steps_back(hours: Hours) -> None:
+    for before, window in pairwise(hours):
+        if meant := in_the_afternoon(before, window):
+            raise _AmbiguousError("", describe((before, meant)), describe((window, before)))
 
 
 def _check_one_order(text: str) -> None:
