@@ -97,6 +97,7 @@ def test_each_bad_row_fails_alone_with_its_line(read):
         ("A,Mon,Lapsed,", "status: Lapsed"),
         ("A,Mon,Suspended until March,", "status: Suspended"),
         ("A,Mon,Not active,", "status: Not active"),
+        ("A,Mon,Former member,", "status: Former"),
         ("A,Mon,left,", "status: left"),
         ("A,Mon,,FALSE", "active member: FALSE"),
         ("A,Mon,,FALSCH", "active member: FALSCH"),
@@ -122,6 +123,7 @@ def test_a_limit_in_an_ignored_column_fails_its_row(read, row, cause):
         *[(f"name,{heading}\nA,x\n", "call it 'until'") for heading in ("Expires", "End date", "untill")],
         *[(f"name,{heading}\nA,x\n", "call it 'until'") for heading in ("Paid to", "To date", "Exp. date")],
         ("Name;Bis\nA;31.12.2020\nB;01.02.2999\n", "call it 'until'"),
+        ("name,until,form\nA,,2020-01-31\n", "call it 'from'"),
         ("Name;Zeiten\nA;Mo-Fr 10-18\n", "call it 'hours'"),
         ("name,Mon,Tue\nA,x,\n", "put the days in"),
         ("name,Opening times\nA,x\n", "call it 'hours'"),
@@ -135,8 +137,15 @@ def test_a_sheet_that_cannot_be_trusted_is_refused_whole(read, data, cause):
 
 
 def test_a_club_list_with_its_usual_columns_is_read(read):
-    text = "name,email,phone,born,joined,number,reports to\nA,a@example.org,0800-1800,01/02/65,2020-03-04,29990101,B\n"
+    cells = {"email": "a@example.org", "day phone": "0800-1800", "day of birth": "01/02/65", "joined": "2020-03-04"}
+    cells |= {"number": "29990101", "reports to": "B", "photos allowed": "no", "wheelchair access": "no", "form": "7B"}
+    cells |= {"room": "12", "house": "Red", "notes": "first aid has expired", "plays": "left", "banned": "none"}
+    text = f"name,{','.join(cells)}\nA,{','.join(cells.values())}\n"
     assert people(read(text, grants=True)) == [("A", None, "any time")]
+
+
+def test_a_row_that_ends_access_is_taken_whatever_else_it_says(read):
+    assert people(read("name,until,status\nA,2020-01-01,Expired\n", grants=True))[0][2].endswith("until 2020-01-01")
 
 
 def test_a_photo_is_found_however_its_name_was_spelt(tmp_path):

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 
@@ -18,56 +18,74 @@ _HEADINGS = {
     "hours": r"hour|\btimes?\b|schedule",
     "group": r"group",
 }
-_DAYS = re.compile(  # a limit even beside a column of hours
-    r"\b(week)?days?\b(?<!first day)(?<!last day)|^(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?$"
-)
-_ADMITS = re.compile(r"\b(active|allowed|access|enabled)\b")
+_WEEKDAY = re.compile(r"(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?")
+_ADMITS = re.compile(r"(is )?(active( member)?|allowed|(door )?access|enabled)\??")
+_STANDING = re.compile(r"status|\bstate\b|^member(ship)?$")
 _BARRED = re.compile(
-    r"\b(inactive|not active|lapsed|suspended|expired|cancell?ed|banned|blocked|resigned|revoked|terminated)\b|^left$"
+    r"inactive|not active|lapsed|suspended|expired|cancell?ed|banned|blocked|resigned|revoked|terminated"
 )
-_NO = ("no", "n", "false", "0", "-", "falsch", "faux", "falso", "onwaar")  # spreadsheets translate FALSE
+_GONE = re.compile(r"left$|former|ex-")  # only in a column of their standing, as they are common words
+_NO = ("no", "n", "none", "never", "n/a", "0", "-", "false", "falsch", "faux", "falso", "onwaar")  # Excel translates
 
 
 def check_columns(known: Sequence[str], ignored: Mapping[str, Sequence[str]]) -> None:
     """`ignored` has each such column's cells, as a heading in another language says nothing to us."""
-    for heading, cells in ignored.items():
-        if _DAYS.search(heading):
+    for heading, every_cell in ignored.items():
+        cells = list(dict.fromkeys(every_cell))[:_SAMPLE]
+        if _WEEKDAY.fullmatch(heading) or (
+            re.search(r"\b(week)?days?\b", heading) and any(map(_reads_as_hours, cells))
+        ):
             raise _refusal(heading, "put the days in the column 'hours', as in 'Mon-Fri 08:00-18:00', and remove it")
-        for column in (column for column in _HEADINGS if column not in known):
-            named = re.search(_HEADINGS[column], heading) or difflib.get_close_matches(heading, [column], cutoff=0.75)
-            if named or _holds(column, list(dict.fromkeys(cells))[:_SAMPLE]):
+        for column in _HEADINGS:
+            if column not in known and _stands_for(column, heading, cells):
                 raise _refusal(heading, f"call it {column!r}, or else remove it")
 
 
 def objection(cells: Mapping[str, str]) -> str | None:
     """The cell of a row, by its heading, that says that they are not to come in."""
     for heading, cell in cells.items():
-        answers = _ADMITS.search(heading) if cell.lower() in _NO else _BARRED.fullmatch(heading.rstrip("?"))
-        if answers or _BARRED.search(cell.lower()):
+        said = cell.lower()
+        answers = _ADMITS.fullmatch(heading) if said in _NO else _BARRED.fullmatch(heading.rstrip("?"))
+        if (
+            answers
+            or _BARRED.match(said)
+            or (_STANDING.search(heading) and (_BARRED.search(said) or _GONE.match(said)))
+        ):
             return f"{heading}: {cell}"
     return None
 
 
 def is_hours(cell: str) -> bool:
-    """Even ambiguous ones. Digits alone may be a telephone number."""
+    """With a time in it. Digits alone may be a telephone number."""
+    return any(map(str.isdigit, cell)) and _reads_as_hours(cell)
+
+
+def _reads_as_hours(cell: str) -> bool:
+    """Even as ambiguous ones."""
     try:
-        return any(map(str.isdigit, cell)) and any(c.isalpha() or c == ":" for c in cell) and bool(read_hours(cell))
+        return any(c.isalpha() or c == ":" for c in cell) and bool(read_hours(cell))
     except RefusedError as error:
         return "could mean" in str(error)
 
 
-def _holds(column: str, cells: Iterable[str]) -> bool:
-    return any(map(is_hours, cells)) if column == "hours" else column == "until" and any(map(_is_to_come, cells))
+def _stands_for(column: str, heading: str, cells: list[str]) -> bool:
+    if re.search(_HEADINGS[column], heading):
+        return True
+    misspelt = bool(difflib.get_close_matches(heading, [column], cutoff=0.75))
+    if column in ("hours", "group"):
+        return any(map(is_hours, cells)) if column == "hours" else misspelt
+    days = list(filter(None, map(_day_in, cells)))
+    # A day of birth or of joining is never still to come.
+    return bool(days) and (misspelt or (column == "until" and max(days) > date.today()))
 
 
-def _is_to_come(cell: str) -> bool:
-    """A day of birth or of joining never is. A year such as 65 is read as 2065, so it counts only if it is near."""
-    for order in ("day-first", "month-first"):
+def _day_in(cell: str) -> date | None:
+    """A year such as 65 is read as 2065, so it counts only if it is near."""
+    for order in () if cell.isdigit() else ("day-first", "month-first"):
         with suppress(RefusedError):
             day = read_date(cell, order)
-            plain = not cell.isdigit() and (str(day.year) in cell or day.year < date.today().year + 5)
-            return plain and day > date.today()
-    return False
+            return day if str(day.year) in cell or day.year < date.today().year + 5 else None
+    return None
 
 
 def _refusal(heading: str, fix: str) -> RefusedError:

@@ -73,14 +73,17 @@ def _row(line: Line, order: Order | None, table: Table, grants: bool) -> Row:
     # An unquoted 'Mon,Wed 10-18' would otherwise open all of Monday.
     if more := next(filter(ignored.is_hours, line.after_hours), None):
         raise RefusedError(f"{more[:40]!r} looks like more of the hours; put quotes around them all")
-    if grants and (objection := ignored.objection(line.ignored)):
-        raise RefusedError(f"an ignored column says {objection[:60]!r}; delete the row, or clear that cell")
     if "name" not in cells:
         raise RefusedError("the name is missing; fill it in")
     hours = read_hours(cells["hours"]) if "hours" in cells else UNSET
     until, first = _day(cells.get("until"), order, NO_LAST_DAY), _day(cells.get("from"), order, NO_FIRST_DAY)
     rule = RuleChange(hours, until, first)
     rule.applied_to(None)
+    if grants and not rule.is_past and (objection := ignored.objection(line.ignored)):
+        raise RefusedError(
+            f"an ignored column says {objection[:60]!r}, so their access stays as it is; "
+            "to end it, give an 'until' that has passed, and to let them in, clear that cell"
+        )
     group = names.clean(cells["group"]) if names.key(cells.get("group", "none")) != "none" else None
     name = names.clean(cells["name"])
     doubtful = tuple(text for text in (name, group) if text and table.may_have_changed(text))
