@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
+from harness.reach import Figure, film, paste
 from harness.scenes import play, story
 from knownface.capture.frame import FPS
 from knownface.gallery.store import Store
-from knownface.tracking.pipeline import Pipeline
+from knownface.tracking.pipeline import MAX_TRACKS, Pipeline
 from knownface_tools.demo.faces import orl_frames, write_clip
 
 STRANGER, WAIT_S = 12, 5
@@ -50,3 +51,13 @@ def test_it_is_named_once_its_person_is_enrolled(pipeline, poster, enrolled, tmp
     enrolled("enroll", "Twelve", write_clip(tmp_path / "twelve.mp4", orl_frames(STRANGER, [1, 2, 3], 4)))
     pipeline.use(Store(enrolled.open()).recogniser(), WAIT_S)
     assert story(play(pipeline, filmed(poster, 1), WAIT_S))[-1:] == ["arrived Twelve"]
+
+
+def test_a_wall_of_photos_keeps_nobody_out(pipeline):
+    wall = np.full((480, 640, 3), 110, np.uint8)
+    for place, subject in enumerate(range(10, 18)):
+        paste(wall, orl_frames(subject, [1], 1)[0], 160 * (place % 4), 120 * (place // 4))
+    play(pipeline, [wall] * WAIT_S * FPS)
+    assert len(pipeline.tracks) == MAX_TRACKS
+    visit = film(wall, Figure(orl_frames(5, [9], FPS), 240, 300))
+    assert story(play(pipeline, visit, WAIT_S)) == ["arrived Five"]

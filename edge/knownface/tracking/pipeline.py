@@ -24,6 +24,7 @@ from knownface.vision.search import find
 from knownface.vision.windows import Sighting
 
 MAX_TRACKS = 8
+_MAX_POSTERS = 24  # beside those
 BUSY_GAP_S = 0.03  # between looks while a face is undecided; faster cameras only repeat themselves
 _CALM_GAP_S = 0.19  # between looks once every face is decided
 _SETTLED_GAP_S = 0.39  # and once every face has settled
@@ -170,8 +171,8 @@ class Pipeline:
         return events
 
     def _admit(self, sighting: Sighting, picture: Picture, t: float) -> Iterator[Event]:
-        """A crowd in the distance must not keep out someone at the door."""
-        if len(self.tracks) >= MAX_TRACKS:
+        """A crowd in the distance must not keep out someone at the door, and nor must the photos on a wall."""
+        if len(self.tracks) - min(sum(track.inert for track in self.tracks), _MAX_POSTERS) >= MAX_TRACKS:
             smallest = min(self.tracks, key=lambda track: track.face.width)
             if smallest.near or sighting.placed.width < _OUTRANKS * smallest.face.width:
                 return
