@@ -69,7 +69,16 @@ def test_a_gallery_takes_grey_pictures_and_follows_the_changes_of_others(enrolle
 
 
 @pytest.mark.parametrize(
-    "picture", [None, np.zeros((9, 9, 3)), np.zeros((0, 9, 3), np.uint8), np.zeros((9, 9, 4), np.uint8), "missing.jpg"]
+    "picture",
+    [
+        None,
+        np.zeros((9, 9, 3)),
+        np.zeros((0, 9, 3), np.uint8),
+        np.zeros((9, 9, 4), np.uint8),
+        "missing.jpg",
+        "",
+        ["a.jpg"],
+    ],
 )
 def test_what_is_not_a_picture_is_refused(enrolled, picture):
     gallery = knownface.Gallery(enrolled.home)
@@ -85,6 +94,20 @@ def test_a_name_that_is_not_text_is_refused(enrolled, clips, name):
         with pytest.raises(knownface.KnownfaceError, match=r"must be text|malformed"):
             call()
     assert len(gallery.people()) == 2
+
+
+def test_honest_slips_name_their_fix(enrolled, clips, tmp_path):
+    gallery = knownface.Gallery(enrolled.home)
+    for call, fix in (
+        (lambda: list(gallery.follow(clips.visit[5])), "give its frames"),
+        (lambda: list(gallery.follow([], fps="10")), "frames a second"),
+        (lambda: gallery.identify(clips.visit[5]), "to follow"),
+        (lambda: knownface.Daemon(home=tmp_path / "typo").state(), "start knownfaced"),
+    ):
+        with pytest.raises(knownface.KnownfaceError, match=fix):
+            call()
+    assert not (tmp_path / "typo").exists()
+    assert gallery.enroll(np.str_("Seven"), clips.enroll[7]).name == "Seven"
 
 
 def test_one_picture_is_not_a_stream(enrolled):

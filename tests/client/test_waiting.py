@@ -164,6 +164,21 @@ def format_1(kind, who, **fields):
     return {"type": kind, "who": who, **fields}
 
 
+def wait_in_format_1(laptop, person, *changes):
+    state = (file := Record(laptop.folder / "companion.bin", dict, 2)).read()
+    old = {key: state["devices"]["door"][key] for key in ("key", "role", "route")}
+    waited = list(enumerate(changes, state["version"] + 1))
+    state |= {"version": waited[-1][0], "devices": {"door": old | {"pending": {person: waited}}}}
+    Record(file.path, dict, 1).write(state)
+
+
+def test_a_removal_of_format_1_that_has_happened_is_not_called_refused(club):
+    ann = club.door.ids()["Ann"]
+    club.door("people", "remove", "Ann", "--yes")
+    wait_in_format_1(club.a, ann, format_1("Remove", ann))
+    assert club.caught_up(club.a)["door"]["refused"] == []
+
+
 @pytest.mark.parametrize(
     ("before", "rule", "after", "refused"),
     [
@@ -175,13 +190,8 @@ def format_1(kind, who, **fields):
 def test_changes_that_waited_in_format_1_apply_only_if_they_admit_no_more(club, before, rule, after, refused):
     if before:
         club.door("door", "allow", "Ann", "--hours", before)
-    ann, file = club.door.ids()["Ann"], Record(club.a.folder / "companion.bin", dict, 2)
-    state = file.read()
-    old = {key: state["devices"]["door"][key] for key in ("key", "role", "route")}
-    version = state["version"]
-    waited = [[version + 1, format_1("Rename", ann, name="Anne")], [version + 2, format_1("SetDoor", ann, rule=rule)]]
-    state |= {"version": version + 2, "devices": {"door": old | {"pending": {ann: waited}}}}
-    Record(file.path, dict, 1).write(state)
+    ann = club.door.ids()["Ann"]
+    wait_in_format_1(club.a, ann, format_1("Rename", ann, name="Anne"), format_1("SetDoor", ann, rule=rule))
     assert len(club.caught_up(club.a)["door"]["refused"]) == refused
     assert (club.door.device.names(), club.door.rules()) == (["Anne"], after)
 

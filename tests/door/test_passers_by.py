@@ -9,6 +9,7 @@ from harness.actors import photo_swapper, stills_of
 from harness.reach import Afar
 from knownface.client.targets import Local
 from knownface.commands.status import Presence
+from knownface.proof.prover import ProofRequest
 
 WALL = np.full((720, 1280, 3), 110, np.uint8)
 
@@ -42,6 +43,15 @@ def test_someone_who_waits_far_off_is_asked_once_they_come_near(doorway, allowed
         assert types(door) == ["arrived"]
         assert door.comes(actor, 7) == 1
         assert [event["near"] for event in door.daemon.events if event["type"] == "verified"] == [True]
+
+
+def test_proof_of_someone_who_stays_far_off_is_refused_for_that(doorway, turners, models):
+    with doorway() as door:
+        actor = Afar(turners.owner, WALL, lambda t: (22, 300 + 300j), models)
+        door.comes(actor, 0.6)
+        door.daemon.access.prover.ask(request := ProofRequest(door.daemon.events[0]["person"], "challenge", 1))
+        door.comes(actor, 0.6)
+    assert request.refusal == "too far from the camera; come closer"
 
 
 def test_faded_photos_fail_on_a_screen_that_drifts_across_the_picture(cli, doorway, models, footage):

@@ -1,10 +1,11 @@
 import csv
+import subprocess
 
 import cv2
 import numpy as np
 import pytest
 
-from harness.commands import named
+from harness.commands import named, need
 from knownface.base.settings import Settings
 from knownface.capture.footage import Clip, read_photo
 from knownface.gallery.store import Store
@@ -77,6 +78,24 @@ def test_the_timeline_and_the_annotated_clip_follow_scene_cuts(enrolled, tmp_pat
     assert all(named_frames[5:60])
     assert not any(named_frames[60:120])
     assert "one of the inputs" in enrolled.fails("identify", clip, "--annotate", clip)
+
+
+def test_an_empty_or_mistyped_path_reads_nothing_and_wipes_nothing(enrolled, tmp_path):
+    (tmp_path / "old.csv").write_text("keep")
+    enrolled.fails("identify", tmp_path / "typo.mp4", "--timeline", tmp_path / "old.csv")
+    assert (tmp_path / "old.csv").read_text() == "keep"
+    for command in (("identify", ""), ("enroll", "Seven", ""), ("enroll", "--folder", "")):
+        result = enrolled.run(*command)
+        assert result.returncode and "is empty" in result.stderr
+
+
+def test_the_annotated_copy_of_a_clip_with_an_unsteady_rate_keeps_its_times(enrolled, tmp_path):
+    steady = faces.write_clip(tmp_path / "a.mp4", faces.orl_frames(5, [9], 40) + faces.empty_frames(40))
+    thinned = ["-vf", "select='gte(n,40)+not(mod(n,5))'", "-vsync", "vfr"]
+    subprocess.run([need("ffmpeg"), "-v", "error", "-i", steady, *thinned, tmp_path / "b.mp4"], check=True)
+    enrolled("identify", tmp_path / "b.mp4", "--annotate", tmp_path / "out.mp4")
+    marked = [t for t, picture in Clip(tmp_path / "out.mp4").pictures() if picture.std() > 30]
+    assert marked[-1] == pytest.approx(2, abs=0.15)
 
 
 def test_the_timeline_still_follows_cuts_after_a_proof_has_ended(enrolled, tmp_path):

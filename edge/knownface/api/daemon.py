@@ -8,6 +8,7 @@ from typing import Self
 
 from knownface.base.errors import RefusedError
 from knownface.base.home import Home, companion_folder
+from knownface.base.settings import Settings
 from knownface.base.state import DaemonEvent, State
 from knownface.client.follow import follow
 from knownface.client.targets import Local, Target
@@ -26,7 +27,7 @@ class Daemon:
         folder = None if home is None else Path(home).expanduser().absolute()
         self._target: Target
         if device is None:
-            self._target = Local(Home.open(folder) if folder else None)
+            self._target = Local(Home(folder, Settings()) if folder else None)  # for its socket alone
         elif device == "all":
             raise RefusedError("a Daemon is one device; make one for each")
         else:

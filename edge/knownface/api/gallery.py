@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
 
 import cv2
@@ -14,7 +15,7 @@ from knownface.base.arrays import Image
 from knownface.base.errors import FootageError, RefusedError
 from knownface.base.events import Event
 from knownface.base.home import Home
-from knownface.capture.footage import read_photo
+from knownface.capture.footage import given_path, is_photo, read_photo
 from knownface.capture.picture import Picture
 from knownface.client.targets import Local
 from knownface.commands.enroll import Enroll
@@ -50,10 +51,12 @@ class Gallery:
         collector = Collector(self._models, self._local.store.profile)
         for number, source in enumerate(sources, 1):
             if isinstance(source, str | os.PathLike):
-                collector.add_paths([Path(source)])
+                collector.add_paths([given_path(source)])
+            elif isinstance(source, list | tuple):
+                raise RefusedError("the sources are in a list; give them one by one, as in enroll(name, *sources)")
             else:
                 collector.add(_checked(source), f"picture {number}")
-        changed = self._local.call(Enroll(name, collector.finish(), replace, force))
+        changed = self._local.call(Enroll(str(name), collector.finish(), replace, force))
         return with_changes(changed, notes=collector.notes() + changed.notes)
 
     def remove(self, name: str) -> Changed:
@@ -62,17 +65,19 @@ class Gallery:
 
     def identify(self, picture: FilePath | Image) -> list[Event]:
         """An `arrived` or a `stranger` for each face in a photo that can be judged."""
-        image = read_photo(Path(picture)) if isinstance(picture, str | os.PathLike) else _checked(picture)
+        image = _photo(given_path(picture)) if isinstance(picture, str | os.PathLike) else _checked(picture)
         pipeline = Pipeline(self._models, self._recogniser())
         events = pipeline.photo(Picture(image)) + pipeline.finish()
         return [event for event in events if event.type in ("arrived", "stranger")]
 
     def follow(self, frames: Iterable[Image], fps: float | None = None) -> Iterator[Event]:
         """The events in a stream of frames. Without `fps`, each frame's time is when it comes."""
-        if fps is not None and not 0 < fps <= 1000:
-            raise RefusedError(f"{fps} is not a frame rate; give frames a second, or None for a live camera")
+        if fps is not None and not (isinstance(fps, Real) and 0 < fps <= 1000):
+            raise RefusedError(f"{fps!r} is not a frame rate; give frames a second, or None for a live camera")
         if isinstance(frames, np.ndarray) and frames.shape[2:] == (3,):  # each row would pass for a grey frame
             raise FootageError("that is one picture; give it to identify, or give a stream of frames")
+        if isinstance(frames, str) or not isinstance(frames, Iterable):
+            raise FootageError("that is not a stream of frames; read the clip or camera, and give its frames")
         pipeline, camera = Pipeline(self._models, self._recogniser()), self._local.settings().camera
         for number, frame in enumerate(frames):
             t = number / fps if fps else time.monotonic()
@@ -92,6 +97,12 @@ class Gallery:
         if not self._loaded or self._loaded[0] != version:
             self._loaded = version, store.recogniser()
         return self._loaded[1]
+
+
+def _photo(path: Path) -> Image:
+    if path.is_file() and not is_photo(path):
+        raise FootageError(f"{path}: not a photo; give a clip's frames to follow")
+    return read_photo(path)
 
 
 def _checked(picture: object) -> Image:

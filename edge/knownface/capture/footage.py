@@ -41,6 +41,13 @@ def visible(folder: Path) -> list[Path]:
         raise FootageError(f"{folder}: {error.strerror}; give a folder that you can read") from None
 
 
+def given_path(text: str | os.PathLike[str]) -> Path:
+    """An empty one, as a script's unset variable gives, would stand for the current folder and all who are in it."""
+    if not os.fspath(text):
+        raise FootageError("a path is empty; give a file or a folder")
+    return Path(text)
+
+
 def files_in(path: Path) -> list[Path]:
     """The file itself, or every file under a folder in name order. Links are followed, to each folder once.
 

@@ -170,6 +170,8 @@ def settle(state: Companion, device: str, roster: Roster, live: bool = False) ->
     for version, change in (entry for parcel in peer.pending if parcel.last <= reached for entry in parcel.changes):
         receipt, detail = roster.receipts.get(version), roster.details.get(version)
         if receipt is None or receipt.refusal:
+            if isinstance(change, Remove) and not change.called and change.who not in roster.people:
+                continue  # one of format 1, which the device has had from the broker already
             reason = detail if isinstance(detail, str) else receipt.refusal if receipt else NO_RECEIPT
             conflict = bool(receipt and receipt.kind == "conflict")
             peer.refusals.append(Refusal(version, *whom(peer, change), change.verb, reason, conflict))

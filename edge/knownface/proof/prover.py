@@ -92,10 +92,14 @@ class Prover:
         for request in list(self.requests):
             if not (self._running and self._running[0] is request):
                 if request.is_over(t) or (request.track is not None and request.track not in alive):
-                    self._end(request, request.refusal or "not recognised in time")
+                    self._end(request, request.refusal or self._why_not_begun(request))
                 elif t >= max(self._rest_until, request.resume_at) and (track := self._track_for(request, t)):
                     events += self._begin(request, track, t)
         return events
+
+    def _why_not_begun(self, request: ProofRequest) -> str:
+        far = {track.person.id for track in self._pipeline.tracks if track.named and track.person and not track.near}
+        return "too far from the camera; come closer" if request.person in far else "not recognised in time"
 
     def _track_for(self, request: ProofRequest, t: float) -> Track | None:
         if self._running:

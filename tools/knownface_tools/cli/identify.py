@@ -13,7 +13,7 @@ from knownface.base.errors import FootageError, RefusedError
 from knownface.base.home import Home
 from knownface.base.settings import ProofMode
 from knownface.capture.ahead import read_ahead
-from knownface.capture.footage import files_in, is_photo
+from knownface.capture.footage import files_in, given_path, is_photo
 from knownface.gallery.store import Store
 from knownface.recognition.recogniser import Match
 from knownface.vision.models import open_models
@@ -40,7 +40,7 @@ def identify(
     if proof and not store.profile.can_verify:
         raise RefusedError("the paper profile never verifies anyone; drop --proof, or use a standard home")
     player = Player(open_models(settings), store.recogniser(), settings.camera, proof)
-    files = [(source, file) for source in paths for file in files_in(Path(source))]
+    files = [(source, file) for source in paths for file in files_in(given_path(source))]
     for source in set(paths) - {source for source, _ in files}:
         output.fail(f"{source}: the folder is empty; put clips or photos in it")
     _check_outputs([file for _, file in files], annotate, timeline)

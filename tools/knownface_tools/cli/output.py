@@ -19,7 +19,15 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
-PATH = click.Path(path_type=Path, readable=False)  # the readers give better errors than click would
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "":  # a script's unset variable, which would stand for the current folder
+            self.fail("it is empty; give a file or a folder", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+PATH = _Path(path_type=Path, readable=False)  # the readers give better errors than click would
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -20,6 +20,7 @@ from knownface_tools.video.movie import Movie
 from knownface_tools.video.replay import Moment
 
 _MIN_WIDTH_PX = 320  # smaller clips are enlarged, to make room for the names; encoding costs by the pixel
+_LONGEST_GAP_S = 10  # a recorder's times can jump by hours
 _KNOWN, _STRANGER, _UNDECIDED = (90, 170, 30), (40, 110, 220), (150, 150, 150)
 
 
@@ -27,7 +28,10 @@ class Annotator:
     """Writes a copy of a clip with a box and a name on each face."""
 
     def __init__(self, path: Path, clip: Path) -> None:
-        self._movie = Movie(path, Clip(clip).fps)
+        self._fps = Clip(clip).fps
+        self._movie = Movie(path, self._fps)
+        self._frames = 0
+        self._last: Image | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -45,7 +49,11 @@ class Annotator:
                 label = track.person.name if track.named and track.person else "stranger" if stranger else ""
                 colour = _KNOWN if track.named else _STRANGER if stranger else _UNDECIDED
                 _draw(whole.frame, track.face.moved(whole.zoom, -whole.corner * whole.zoom).box(), label, colour)
-        self._movie.add(whole.frame)
+        # The copy has a steady rate, which a phone's clip has not.
+        place = round(moment.t * self._fps)
+        for number in range(max(self._frames, place - round(_LONGEST_GAP_S * self._fps)), place + 1):
+            self._movie.add(whole.frame if number == place or self._last is None else self._last)
+        self._frames, self._last = max(self._frames, place + 1), whole.frame
 
 
 def _draw(picture: Image, box: tuple[slice, slice], label: str, colour: tuple[int, int, int]) -> None:
@@ -79,6 +87,7 @@ class Timeline:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._spans: dict[int, tuple[float, float]] = {}  # by track: when it was first and last seen as itself
+        self._has_read = False  # or a mistyped input would wipe an earlier table
         self._announced: set[int] = set()
         self._rows: list[tuple[str, float, float, str, str]] = []
 
@@ -86,7 +95,7 @@ class Timeline:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        if not failure:
+        if self._has_read and not failure:
             text = io.StringIO()
             table = csv.writer(text)
             table.writerow(("source", "start_s", "end_s", "name", "person"))
@@ -96,6 +105,7 @@ class Timeline:
             write_atomically(self._path, text.getvalue().encode("utf-8-sig", "backslashreplace"))
 
     def add(self, source: str, moment: Moment) -> None:
+        self._has_read = True
         for event in moment.events:
             if event.type in ("arrived", "stranger"):
                 self._announced.add(event.track)
