@@ -63,6 +63,11 @@ def test_a_welcome_is_not_left_for_whoever_comes_next():
         assert kiosk(3, state=EMPTY) == IDLE
 
 
+def test_a_door_that_is_opened_from_afar_welcomes_a_stranger():
+    opened = Event("opened", 0, reason="remote")
+    assert Kiosk(door=True)(0, opened, state=replace(EMPTY, strangers=1), stranger=True).kind == "welcome"
+
+
 def test_a_paused_door_points_to_its_button_only_if_it_has_one():
     paused = replace(EMPTY, camera="paused")
     assert Kiosk(door=True, button=True)(0, state=paused) == Sight("button", SAYS.press_button, (), [SAYS.paused])

@@ -50,8 +50,8 @@ class Screen:
 
     def _is_replaced(self, news: News) -> bool:
         """Whether the person who was welcomed has gone, and someone else could take the welcome for their own."""
-        state = news.state
-        return self._event.person not in state.present_ids and bool(state.present_ids or state.strangers)
+        state, person = news.state, self._event.person  # none for a door that was opened from afar
+        return bool(person and person not in state.present_ids and (state.present_ids or state.strangers))
 
     def _hear(self, event: Event, t: float) -> None:
         kind, own = self._kind_of(event), event.track == self._event.track
