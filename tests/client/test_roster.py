@@ -140,6 +140,14 @@ def test_a_row_with_a_namesakes_photo_changes_no_door(club):
     assert (list(club.door.ids()), club.hall.rules()) == (["Ann", "Dan"], {"Dan": "any time"})
 
 
+def test_a_row_that_ends_access_does_so_whatever_its_photo_shows(club):
+    club.a.enroll("Sam", "Bob", on="hall")
+    club.a(*HALL, "door", "allow", "Sam")
+    with club.a.fleet() as fleet:
+        fleet.change([row_for("Sam", 2)[0], Allow("Sam", RuleChange.typed(until="2020-01-01"), imported=True)])
+    assert club.hall.rules() == {"Sam": "any time, until 2020-01-01"}
+
+
 def test_a_door_that_was_off_gives_its_own_person_nothing_of_a_namesakes_row(club):
     club.a.enroll("Sam", "Bob", on="hall")
     with club.hall.off(), club.a.fleet() as fleet:

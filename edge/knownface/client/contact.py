@@ -15,7 +15,8 @@ from knownface.client.pairing import refusal_reason
 from knownface.commands.people import Remove
 from knownface.keys.envelope import Identity, digest
 from knownface.mqtt.broker import Broker
-from knownface.mqtt.messages import MAX_WAITING, Answer, Command, Parcel, PersonRecord, Roster, Stamp, inbox
+from knownface.mqtt.messages import MAX_WAITING, Answer, Command, Parcel, PersonRecord, Roster, Stamp
+from knownface.mqtt.topics import inbox
 
 Status = Literal["online", "offline", "not answering", "no broker", "replaced", "revoked", "refusing"]
 

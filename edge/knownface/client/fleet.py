@@ -115,11 +115,12 @@ class Fleet:
             return list(pool.map(call, links))
 
     def change(self, changes: Sequence[Change]) -> list[list[Outcome[Changed]]]:
-        """All that is meant for a name is refused everywhere, if its enrollment proves to be of somebody else."""
+        """All but a denial is refused everywhere for a name whose enrollment proves to be of somebody else."""
         devices, wrong = self.administered(), dict[str, RefusedError]()
         if devices[1:] and (new := [c for c in changes if isinstance(c, Enroll) and not c.force]):
             wrong = mistaken(new, [self.links[device] for device in devices], profile_for(self.settings()))
-        errors = [wrong.get(names.key(c.about)) if isinstance(c, ChangeTo | Enroll) else None for c in changes]
+        may_admit = (c if isinstance(c, ChangeTo | Enroll) and not c.denies else None for c in changes)
+        errors = [c and wrong.get(names.key(c.about)) for c in may_admit]
         rows = iter(self.change_each([(c, devices) for c, error in zip(changes, errors, strict=True) if not error]))
         return [[Outcome(device, error=error) for device in devices] if error else next(rows) for error in errors]
 

@@ -13,8 +13,8 @@ from knownface.client.pairing import refusal_reason
 from knownface.commands.request import Progress, Reply, Request
 from knownface.keys.envelope import Identity, digest
 from knownface.mqtt.broker import Broker
-from knownface.mqtt.messages import FRESH_S, Answer, Command, Roster, Stamp, inbox, outbox
-from knownface.mqtt.publisher import topic
+from knownface.mqtt.messages import FRESH_S, Answer, Command, Roster, Stamp
+from knownface.mqtt.topics import inbox, outbox, topic
 
 TIMEOUT_S = 10.0
 _RESEND_S = 2.0

@@ -24,7 +24,7 @@ from knownface.client.state import Peer, Route, companion_file
 from knownface.keys.envelope import Identity, decode, digest
 from knownface.keys.keyring import PairReply, PairRequest, pairing_box
 from knownface.keys.records import MAX_LABEL
-from knownface.mqtt.messages import inbox, outbox
+from knownface.mqtt.topics import inbox, outbox
 
 _TIMEOUT_S = 10.0
 

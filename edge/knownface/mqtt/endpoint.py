@@ -18,8 +18,9 @@ from knownface.keys.envelope import StrangerError, digest, key_id
 from knownface.keys.keyring import Keyring, describe
 from knownface.mqtt.broker import Broker
 from knownface.mqtt.live import Commands
-from knownface.mqtt.messages import Answer, Command, Parcel, PersonRecord, Stamp, inbox, outbox
+from knownface.mqtt.messages import Answer, Command, Parcel, PersonRecord, Stamp
 from knownface.mqtt.sync import Delivery, Sync
+from knownface.mqtt.topics import inbox, outbox
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from knownface.base.times import when
 from knownface.base.version import VERSION
 from knownface.gallery.records import Gallery
 from knownface.mqtt.broker import Broker
-from knownface.mqtt.publisher import topic
+from knownface.mqtt.topics import topic
 
 _RECENT_REMOVALS = 200
 

@@ -1,4 +1,4 @@
-"""What travels inside envelopes, and on which topics."""
+"""What travels inside envelopes."""
 
 from typing import Annotated, Any
 
@@ -16,14 +16,6 @@ MAX_WAITING = 5000  # changes, from one companion for one device
 
 Token = Annotated[bytes, Meta(min_length=16, max_length=16)]
 Version = Annotated[int, Meta(ge=1, le=2**63 - 1)]
-
-
-def inbox(device: str, *rest: str) -> str:
-    return "/".join(("knownface", device, "in", *rest))
-
-
-def outbox(device: str, *rest: str) -> str:
-    return "/".join(("knownface", device, "out", *rest))
 
 
 class Stamp(msgspec.Struct, frozen=True):

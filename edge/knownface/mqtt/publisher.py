@@ -4,10 +4,7 @@ import msgspec
 
 from knownface.base.state import DaemonEvent, State
 from knownface.mqtt.broker import Broker
-
-
-def topic(device: str, *rest: str) -> str:
-    return "/".join(("knownface", device, *rest))
+from knownface.mqtt.topics import topic
 
 
 class Publisher:

@@ -41,7 +41,7 @@ def watch(as_json: bool) -> None:
             _print_event(event, as_json)
     if not (output.devices() or (companion_folder() / "companion.bin").exists()):
         raise RefusedError("no daemon runs here and no device is paired; start knownfaced, or run: knownface pair")
-    from knownface.mqtt.publisher import topic
+    from knownface.mqtt.topics import topic
 
     def heard(_topic: str, payload: bytes) -> None:
         with suppress(msgspec.DecodeError, RecursionError):

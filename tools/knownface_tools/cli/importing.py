@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast, get_args
 
 import click
-from msgspec.structs import replace
 
 from knownface.base.errors import FootageError, RefusedError
 from knownface.client.targets import Outcome, Target, WaitingError
@@ -16,7 +15,7 @@ from knownface.door.dates import Order
 from knownface.gallery.withdrawals import Seen
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH
-from knownface_tools.importing.plan import LeftAloneError, Planner, Step, groups_for
+from knownface_tools.importing.plan import LeftAloneError, Planner, Step, send
 from knownface_tools.importing.sheet import Row, Sheet, read_sheet
 
 if TYPE_CHECKING:
@@ -109,16 +108,13 @@ def _carry_out(jobs: list[_Job], target: Target, seen: Seen, sheet: Sheet) -> in
     """Gives how many rows every device has said are done."""
     if not jobs:
         return 0
-    changes = [change for job in jobs for change in job.changes]
-    founding = groups_for(changes)
-    # A group that cannot be made fails the rows that name it.
-    outcomes = iter(target.change([replace(change, seen=seen) for change in (*founding, *changes)]))
-    for made in (outcome for _ in founding for outcome in next(outcomes)):
+    founded, rows = send([job.changes for job in jobs], seen, target.change)
+    for made in (outcome for group in founded for outcome in group):
         if made.reply and made.reply.new:
             output.note(f"{output.prefix(made)}made the group {made.reply.name}, which has no limits of its own")
     waiting, done = Counter[tuple[str, str]](), 0
-    for job in jobs:
-        by_device = list(zip(*(next(outcomes) for _ in job.changes), strict=True))
+    for job, outcomes in zip(jobs, rows, strict=True):
+        by_device = list(zip(*outcomes, strict=True))
         for answers in by_device:
             # After a refused enrollment, the rest could only say that there is no such person.
             error = next((answer.error for answer in answers if answer.error), None)

@@ -2,26 +2,29 @@
 
 import difflib
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from knownface.base.errors import RefusedError
 from knownface.client.forecast import access_in, completed
-from knownface.client.targets import Target
+from knownface.client.targets import Outcome, Target
 from knownface.commands.access import Allow, SetGroup, SetGroupRule
-from knownface.commands.request import Change
+from knownface.commands.request import Change, Changed
 from knownface.door.curbs import undoes
 from knownface.door.hours import describe
 from knownface.door.rules import Rule, RuleChange
 from knownface.gallery import names
 from knownface.gallery.records import Listed
-from knownface.gallery.withdrawals import named
+from knownface.gallery.withdrawals import Seen, named
 from knownface_tools.importing.sheet import Row
 
 _ALIKE = 0.8  # Junior and Juniors are, and Juniors and Seniors are not
+
+Outcomes = list[list[Outcome[Changed]]]  # by change, then device
 
 
 class LeftAloneError(RefusedError):
@@ -50,10 +53,18 @@ class Step:
         return "; ".join(parts + [f"be allowed {rule}" for rule in self.rules])
 
 
-def groups_for(changes: Iterable[Change]) -> list[Change]:
-    """What must go first, so that each group that these changes name is there."""
+def send(
+    rows: Sequence[Sequence[Change]], seen: Seen, make: Callable[[Sequence[Change]], Outcomes]
+) -> tuple[Outcomes, list[Outcomes]]:
+    """Makes the groups that the rows name, and then each row's changes. Gives the outcomes of both.
+
+    A group that cannot be made fails the rows that name it.
+    """
+    changes = [change for row in rows for change in row]
     groups = {names.key(c.group): c.group for c in changes if isinstance(c, Allow) and isinstance(c.group, str)}
-    return [SetGroupRule(group, RuleChange()) for group in groups.values()]
+    founding = [SetGroupRule(group, RuleChange()) for group in groups.values()]
+    outcomes = iter(make([replace(change, seen=seen) for change in (*founding, *changes)]))
+    return [next(outcomes) for _ in founding], [[next(outcomes) for _ in row] for row in rows]
 
 
 class Planner:

@@ -6,13 +6,13 @@ The plan is made from the files' names alone. The page then sends each person's 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from flask import Blueprint
 from msgspec import Meta
-from msgspec.structs import replace
 
 from knownface.base.errors import FootageError, RefusedError
 from knownface.capture.footage import files_in
@@ -23,7 +23,7 @@ from knownface.door.dates import Order
 from knownface.gallery import names
 from knownface.gallery.withdrawals import Seen
 from knownface_tools.importing.photos import PhotoFolder
-from knownface_tools.importing.plan import Planner, groups_for
+from knownface_tools.importing.plan import Planner, send
 from knownface_tools.importing.sheet import Row, read_sheet
 from knownface_tools.web import wire, wording
 from knownface_tools.web.drafts import Drafts
@@ -95,11 +95,8 @@ def batch_routes(targets: OpenTargets, drafts: Drafts) -> Blueprint:
         """For each job and each of its changes, an outcome for each device."""
         batch = batches[id]
         batches.discard(id)
-        changes = [change for job in batch.jobs for change in job.changes]
-        first = groups_for(changes)  # a group that cannot be made fails the rows that name it
-        outcomes = targets.change(wire.place(), [replace(change, seen=batch.seen) for change in (*first, *changes)])
-        rest = iter(outcomes[len(first) :])
-        return [[wire.plain(next(rest)) for _ in job.changes] for job in batch.jobs]
+        _, rows = send([job.changes for job in batch.jobs], batch.seen, partial(targets.change, wire.place()))
+        return [list(map(wire.plain, row)) for row in rows]
 
     return api
 
