@@ -1,5 +1,5 @@
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -35,6 +35,15 @@ def porch(mosquitto, tmp_path):
     device = device_on(mosquitto, tmp_path)
     make_up(device, [ZOE, LI])
     return device
+
+
+@contextmanager
+def running_and_paired(cli, mosquitto, *devices):
+    with ExitStack() as daemons:
+        for device in devices:
+            daemons.enter_context(running(device))
+            pair(cli, device, mosquitto)
+        yield
 
 
 def picked(user):
@@ -165,10 +174,7 @@ def test_where_devices_differ_each_keeps_the_parts_that_are_not_edited(open_page
     for device, hours in ((porch, wide), (vault, narrow)):
         alter(device, Allow(ZOE, RuleChange.typed(hours)), SetGroupRule("Staff", RuleChange.typed(hours)))
     alter(porch, SetGroupRule("Guests", RuleChange.typed(narrow)))
-    with ExitStack() as daemons:
-        for device in (porch, vault):
-            daemons.enter_context(running(device))
-            pair(cli, device, mosquitto)
+    with running_and_paired(cli, mosquitto, porch, vault):
         user = open_page(cli, "all")
         user.go("Door")
         for what in (ZOE, "the group Staff"):
@@ -208,10 +214,7 @@ def test_a_broker_that_is_down_or_remembers_a_dead_device_misleads_nobody(open_p
 def test_devices_that_differ_are_brought_into_line(open_page, cli, porch, mosquitto, tmp_path):
     garage = device_on(mosquitto, tmp_path, "garage")
     alter(porch, Allow(ZOE, RuleChange()))
-    with ExitStack() as daemons:
-        for device in (porch, garage):
-            daemons.enter_context(running(device))
-            pair(cli, device, mosquitto)
+    with running_and_paired(cli, mosquitto, porch, garage):
         user = open_page(cli, "all")
         user.sees("on porch")
         user.go("Devices")

@@ -53,10 +53,10 @@ def refute(person: Person, templates: Floats, origin: str, profile: Profile, for
 
 def forget_name(gallery: Gallery, name: str) -> None:
     """A correction's file is often called after whom it shows, who may be removed in their turn."""
+    words = _words(name)
     for person in gallery.people:
         person.corrections = [
-            replace(one, origin="(removed)") if _words(name) in _words(one.origin) else one
-            for one in person.corrections
+            replace(one, origin="(removed)") if words in _words(one.origin) else one for one in person.corrections
         ]
 
 

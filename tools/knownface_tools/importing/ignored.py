@@ -71,9 +71,11 @@ def _reads_as_hours(cell: str) -> bool:
 def _stands_for(column: str, heading: str, cells: list[str]) -> bool:
     if re.search(_HEADINGS[column], heading):
         return True
+    if column == "hours":
+        return any(map(is_hours, cells))
     misspelt = bool(difflib.get_close_matches(heading, [column], cutoff=0.75))
-    if column in ("hours", "group"):
-        return any(map(is_hours, cells)) if column == "hours" else misspelt
+    if column == "group":
+        return misspelt
     days = list(filter(None, map(_day_in, cells)))
     # A day of birth or of joining is never still to come.
     return bool(days) and (misspelt or (column == "until" and max(days) > date.today()))

@@ -33,8 +33,10 @@ def rehearse(login: Login, folders: PamFolders, account: str, say: Callable[[str
     if not login.services:
         say("note    no PAM service takes a face, so only the agent does; see: knownface login enable --help")
     if desktop_in_front(os.getuid()):
-        sound = read_agent_settings().sound
-        step(*(("spoken prompts", _check_sound) if sound else ("prompts on the lock screen", _check_lock_screen)))
+        if read_agent_settings().sound:
+            step("spoken prompts", _check_sound)
+        else:
+            step("prompts on the lock screen", _check_lock_screen)
     else:
         say("note    the lock screen was not checked; for that, run this in your desktop, without sudo")
     step(f"the face of {account}", lambda: _take_challenge(login, account))

@@ -45,7 +45,8 @@ class Tree:
     @property
     def tops(self) -> list[Path]:
         """The deepest folder and its parent, as it may itself be one person's folder."""
-        return [self._root] if self._deepest == self._root else [self._deepest, self._deepest.parent]
+        deepest = self._deepest
+        return [deepest] if deepest == self._root else [deepest, deepest.parent]
 
     def shown(self, text: str) -> str:
         """A message without this copy's own path."""
