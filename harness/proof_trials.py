@@ -14,7 +14,7 @@ from knownface.base.settings import PromptSettings, ProofMode, Settings
 from knownface.capture.frame import FPS
 from knownface.client.targets import Local
 from knownface.commands.enroll import Enroll
-from knownface.door.control import AccessControl
+from knownface.control.access import AccessControl
 from knownface.enrollment.collector import Collector
 from knownface.proof.cooldown import Cooldown
 from knownface.vision.models import open_models

@@ -11,7 +11,7 @@ from knownface.base.errors import CameraError
 from knownface.capture.frame import FPS
 from knownface.capture.picture import Picture
 from knownface.daemon.assembly import assemble
-from knownface.door.control import open_parts
+from knownface.door.parts import open_parts
 from knownface_tools.demo import faces
 
 EMPTY = faces.empty_frames(1)[0]

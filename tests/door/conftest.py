@@ -10,7 +10,7 @@ from harness.board import fake_board
 from harness.commands import Cli, until
 from harness.scenes import Stage, daemon_on
 from knownface.base.errors import KnownfaceError
-from knownface.door.control import open_parts
+from knownface.door.parts import open_parts
 from knownface_tools.cli.main import knownface
 
 

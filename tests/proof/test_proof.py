@@ -10,7 +10,8 @@ from harness.commands import named, until
 from harness.proof_trials import times
 from harness.scenes import Stage, daemon_on
 from knownface.proof.cooldown import Cooldown
-from knownface.proof.movement import Challenge, Failed, FreeTurn
+from knownface.proof.failures import Failed
+from knownface.proof.movement import Challenge, FreeTurn
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -6,7 +6,7 @@ import pytest
 from harness.board import fake_board
 from harness.browser import User, as_camera, chromium, visit
 from harness.pages import running, served
-from knownface.door.control import open_parts
+from knownface.door.parts import open_parts
 
 
 @pytest.fixture(scope="session")

@@ -18,7 +18,7 @@ from knownface.door.reasons import Standing
 if TYPE_CHECKING:  # these load OpenCV, which a command on the gallery has no use for
     from knownface.audit.writer import AuditWriter
     from knownface.capture.picture import Picture
-    from knownface.door.control import AccessControl
+    from knownface.control.access import AccessControl
     from knownface.vision.models import FaceModels
 
 _T = TypeVar("_T")

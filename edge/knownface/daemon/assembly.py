@@ -13,7 +13,7 @@ from knownface.commands.request import Context, Progress, Request
 from knownface.commands.table import Serve, carry_out
 from knownface.daemon.learner import Learner
 from knownface.daemon.loop import Daemon
-from knownface.door.control import DoorParts
+from knownface.door.parts import DoorParts
 from knownface.gallery.store import Store
 from knownface.ipc.server import SocketServer
 from knownface.keys.keyring import Keyring

@@ -13,10 +13,11 @@ from knownface.capture.picture import Picture
 from knownface.capture.source import Source
 from knownface.commands.handle import DaemonHandle, LoopSnapshot, LoopState, SeenFace
 from knownface.commands.pause import pause_left_s
+from knownface.control.access import AccessControl
 from knownface.daemon.gallery_watch import GalleryWatch
 from knownface.daemon.notify import notify
 from knownface.daemon.reporter import Reporter
-from knownface.door.control import AccessControl, DoorParts
+from knownface.door.parts import DoorParts
 from knownface.gallery.records import Gallery
 from knownface.gallery.store import Store, recogniser_for
 from knownface.keys.envelope import Identity

@@ -15,7 +15,7 @@ from knownface.base.home import Home
 from knownface.capture.source import open_source
 from knownface.daemon.assembly import assemble
 from knownface.daemon.output import Output
-from knownface.door.control import open_parts
+from knownface.door.parts import open_parts
 
 _M_ARENA_MAX = -8
 

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from knownface.base.arrays import Floats
-from knownface.proof.movement import Failed, Movement
+from knownface.proof.failures import Failed
+from knownface.proof.movement import Movement
 from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
 from knownface.recognition.recogniser import Match, Recogniser
 from knownface.tracking.looks import Look
@@ -50,7 +51,7 @@ class Attempt:
         track, movement = self.track, self.movement
         if t - max(track.seen_at, self._began_at) > _GAP_S:  # before that, the pipeline may have been resting
             self._mind_pace(pipeline)
-            raise Failed("your face went out of view")
+            raise Failed("out_of_view")
         if not self._identified:
             self._identified = strict_match(track, pipeline.recogniser, self._began_at - _FRESH_S) is not None
         if self._identified:
@@ -68,13 +69,13 @@ class Attempt:
     def _mind_pace(self, pipeline: Pipeline) -> None:
         """Only while nothing is at stake. Later, slowing the camera would be a way to try again for free."""
         if not self._asked_to_turn and (fault := pipeline.too_slow):
-            raise Failed(fault.partition(",")[0], ignored=True)
+            raise Failed("too_slow", fault.partition(",")[0], ignored=True)
 
     def _conclude(self, t: float, turns: list[list[Look]], pipeline: Pipeline) -> Match | None:
         track, recogniser = self.track, pipeline.recogniser
         self._moved_at = t if self._moved_at is None else self._moved_at
         if t - self._moved_at > _CONFIRM_S + _CONFIRM_ENCODINGS * pipeline.queue.cost_s:
-            raise Failed("not recognised clearly enough")
+            raise Failed("not_sure")
         if track.evidence.contradicted or not all(turn and all(look.vouched for look in turn) for turn in turns):
             return None
         last_turn = [template for look in turns[-1] if (template := look.template) is not None]

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterable
 from typing import Generic, Literal, Protocol
 
+from knownface.proof.failures import Failed
 from knownface.proof.turn import STILL, TURN, Turn, V
 
 Cue = Literal["front", "left", "right"]
@@ -21,15 +22,6 @@ _TURNS = 2
 _SPARE_TURNS = 2  # in place of those that the camera missed
 # The frame is not mirrored, so the person's left is the frame's right.
 _SIDES: dict[Cue, int] = {"left": 1, "right": -1}
-
-
-class Failed(Exception):
-    """Its text is for the person."""
-
-    def __init__(self, reason: str, ignored: bool = False, excused: bool = False) -> None:
-        super().__init__(reason)
-        self.ignored = ignored  # they did not move at all, so may not want to
-        self.excused = excused  # the fault is the device's, so it does not count against them
 
 
 class Movement(Protocol[V]):
@@ -95,7 +87,7 @@ class Challenge(Generic[V]):
             return
         self._cued_at = min(self._cued_at, t)
         if self._undelivered and t - self._cued_at > (_DELIVERY_S if self._turning else _FIRST_DELIVERY_S):
-            raise Failed("the prompt could not be shown", ignored=True)
+            raise Failed("not_shown", ignored=True)
         if self._turning and self.cue != "front":
             made = self._turn(t, seen, self._turning)
             # Only where frames are few. Elsewhere, a second chance would serve an impostor alone.
@@ -115,17 +107,17 @@ class Challenge(Generic[V]):
     def _ask_again(self, t: float) -> None:
         """The turn counts for nothing. It was to the right side and in time, so a guess has gained nothing."""
         if not self._spare_turns:
-            raise Failed("the camera is too slow; turn more slowly", excused=True)
+            raise Failed("too_fast", excused=True)
         self._spare_turns -= 1
         self._give("front", t)
 
     def _hold(self, t: float, view: V | None) -> None:
         if self._turning and t - self._cued_at > _SETTLE_S:
-            raise Failed("you did not look back at the camera and hold still")
+            raise Failed("not_still")
         if view is None:
             return
         if self._turning and self._turning.reach < -TURN:
-            raise Failed("you turned before the prompt")
+            raise Failed("too_soon")
         if self._has_held(t, view.yaw):
             side = self._chance.choice(list(_SIDES))
             self._centre = sum(self._still) / len(self._still)
@@ -145,17 +137,17 @@ class Challenge(Generic[V]):
     def _turn(self, t: float, view: V | None, turn: Turn[V]) -> bool:
         """Whether it has now been made."""
         if t - self._cued_at > _RESPONSE_S:
-            raise Failed("no smooth turn in time", ignored=not self._moved)
+            raise Failed("no_turn", ignored=not self._moved)
         if view is None:
             return False
         self._moved = self._moved or abs(turn.reach) > _FRONT
         if turn.reach < -0.75 * TURN:
-            raise Failed("you turned the other way")
+            raise Failed("wrong_way")
         if turn.reach > _FRONT and (self._undelivered or t - self._cued_at < _REFLEX_S):
-            raise Failed("you turned before the prompt")
+            raise Failed("too_soon")
         if made := turn.is_made():
             if not self._confirmed and t - self._cued_at < _QUICKEST_S:  # a confirmation may lag behind its prompt
-                raise Failed("you turned before the prompt")
+                raise Failed("too_soon")
             self.turns += [] if self._opening else [turn]
             self._opening = False
             self._give("front", t)

@@ -8,7 +8,8 @@ from knownface.base.events import Event
 from knownface.base.settings import ProofMode
 from knownface.proof.attempt import Attempt
 from knownface.proof.cooldown import Cooldown
-from knownface.proof.movement import Challenge, Failed, FreeTurn, Movement
+from knownface.proof.failures import Failed
+from knownface.proof.movement import Challenge, FreeTurn, Movement
 from knownface.tracking.looks import Look
 from knownface.tracking.pipeline import Pipeline, match_event
 from knownface.tracking.tracks import Track
@@ -139,11 +140,11 @@ class Prover:
         cue, at_stake = movement.cue, movement.at_stake
         try:
             if track not in self._pipeline.tracks:
-                raise Failed("your face went out of view")
+                raise Failed("out_of_view")
             if not track.near:
-                raise Failed("you moved away", ignored=not at_stake)
+                raise Failed("moved_away", ignored=not at_stake)
             if request.is_over(t) and (request.nonce or not at_stake):
-                raise Failed("out of time" if at_stake else "not recognised clearly enough", ignored=True)
+                raise Failed("out_of_time" if at_stake else "not_sure", ignored=True)
             match = attempt.step(t, self._pipeline)
         except Failed as failure:
             self._stop()

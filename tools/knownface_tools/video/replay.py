@@ -10,7 +10,7 @@ from knownface.base.settings import CameraSettings, PromptSettings, ProofMode, S
 from knownface.capture.ahead import PhotoReader
 from knownface.capture.footage import Clip, is_photo, read_photo
 from knownface.capture.picture import Picture
-from knownface.door.control import AccessControl
+from knownface.control.access import AccessControl
 from knownface.proof.cooldown import Cooldown
 from knownface.recognition.recogniser import Recogniser
 from knownface.tracking.pipeline import Pipeline
