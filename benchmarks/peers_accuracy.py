@@ -18,7 +18,7 @@ from knownface.base.settings import GallerySettings
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
 from knownface.capture.frame import HEIGHT, WIDTH
 from knownface.capture.picture import Picture
-from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
+from knownface.recognition.probe import ENCODINGS_TO_DECIDE
 from knownface_tools.cli.output import print_table
 from knownface_tools.evaluation.dataset import KINDS, Dataset, Visit, pool, read_sets
 from knownface_tools.evaluation.trial import progress

@@ -13,7 +13,8 @@ from harness.reach import Reach, watch
 from harness.spoilt_gallery import both_sides
 from knownface.base.settings import Settings
 from knownface.capture.footage import read_photo
-from knownface.enrollment.collector import NO_FACE, Collector, View
+from knownface.enrollment.collector import NO_FACE, Collector
+from knownface.enrollment.subject import View
 from knownface.vision.models import open_models
 from knownface_tools.cli.output import print_table
 

@@ -1,5 +1,8 @@
 """Simulated people in front of the camera, played from stills of a turning head. They can see the prompts."""
 
+import bisect
+import itertools
+import math
 import random
 from pathlib import Path
 
@@ -42,6 +45,12 @@ def public_stills(subject: int, models: FaceModels) -> dict[int, Image]:
             turned = _drawn_round(frame, face, side * further)
             stills[side * angle] = cv2.warpAffine(turned, centring, frame.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
     return stills
+
+
+def drawn_stills(photo: Image, models: FaceModels) -> dict[int, Image]:
+    """Like `stills_of`, for someone of whom there is one photo: it is drawn round, as if the head had turned."""
+    face = max(models.detector.detect(photo), key=lambda face: face.width)
+    return {angle: _drawn_round(photo, face, angle / 45) if angle else photo for angle in range(-45, 46, 9)}
 
 
 def _drawn_round(frame: Image, face: Face, reach: float) -> Image:
@@ -106,3 +115,27 @@ class Loop:
 
     def frame(self, t: float, cue: str | None) -> Image:
         return self._frames[(self._offset + int(t * self._fps)) % len(self._frames)]
+
+
+class Alternator:
+    """Cuts between the owner's photo and another person, who makes the turns. The photo returns after the second.
+
+    `rhythm` gives the seconds of each cut, starting with the photo. After its last, the other person stays in view.
+    """
+
+    def __init__(self, photo: Image, other: Follower, rhythm: list[float], chance: random.Random) -> None:
+        self._photo, self._other, self._chance = photo, other, chance
+        self._cuts = list(itertools.accumulate(rhythm))
+        self._turns, self._cue, self._ended_at = 0, None, math.inf
+        self.photo_at = 0.0  # when the photo was last shown
+
+    def frame(self, t: float, cue: str | None) -> Image:
+        if cue != self._cue:
+            self._turns = self._turns + (self._cue in _SIDES) if cue else 0
+            self._cue, self._ended_at = cue, t if self._turns >= 2 else math.inf
+        theirs = self._other.frame(t, cue)
+        in_rhythm = t < self._cuts[-1] and bisect.bisect(self._cuts, t) % 2 == 0
+        if not (in_rhythm or t > self._ended_at):
+            return theirs
+        self.photo_at = t
+        return shaken(self._photo, self._chance)

@@ -19,6 +19,7 @@ from knownface.recognition.presets import profile_for
 from knownface.recognition.region import strays
 from knownface.recognition.tree import spanning_tree, split, thin, xi
 from knownface.tracking.tracks import Track
+from knownface.vision.face import Encoded
 from knownface.vision.grain import towards_grain
 
 PROFILE = profile_for(Settings())
@@ -175,7 +176,7 @@ def proves(recogniser, template):
     """Whether a track that is named from this face would do for `verified`."""
     track = Track(1, None, 0.0)
     for t in (0.0, 0.1, 0.2):
-        track.evidence.add(t, template, recogniser)
+        track.evidence.add(t, Encoded(template), recogniser)
     assert track.person
     return strict_match(track, recogniser, since=-1) is not None
 

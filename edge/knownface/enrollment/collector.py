@@ -1,25 +1,25 @@
 """From pictures to the samples of one person."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from knownface.base.arrays import Floats, Image, Ints
+from knownface.base.arrays import Image
 from knownface.base.errors import FootageError, RefusedError
 from knownface.capture.ahead import PhotoReader, read_ahead
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
 from knownface.capture.picture import Picture
+from knownface.enrollment.subject import View, poor_frames, subject_of
 from knownface.gallery.records import MAX_LOOKS, FaceSamples, pack
 from knownface.recognition.profile import Profile
-from knownface.recognition.region import people_among
 from knownface.recognition.tree import thin
 from knownface.tracking.mounting import rotation_fault
-from knownface.tracking.pipeline import BUSY_GAP_S
+from knownface.tracking.schedule import BUSY_GAP_S
 from knownface.vision import quality
-from knownface.vision.face import Face
 from knownface.vision.models import FaceModels
 from knownface.vision.places import place_of
 from knownface.vision.search import find
@@ -33,19 +33,6 @@ TOO_FAR = "too far from the camera"
 _PICTURES_A_CLIP = 150
 _MAX_VIEWS = 1500
 _EQUAL = 0.8  # of the largest face's width
-_RIVAL = 0.4  # a second person who is this prominent might be the one who is meant
-
-
-@dataclass(frozen=True)
-class View:
-    template: Floats
-    face: Face
-    picture: int
-    prominence: float  # its area, against the largest face in its picture
-    file: str
-    t: float | None
-    turned: str | None  # what was wrong with the picture's way up
-    where: str | None = None  # among the other faces of a photo
 
 
 class Collector:
@@ -92,10 +79,20 @@ class Collector:
     def _view(self, picture: Picture, sighting: Sighting, prominence: float, file: str, t: float | None) -> View | str:
         grade = quality.grade(picture, sighting)
         encoded = None if grade.flaw else self._models.encoder.encode(sighting.frame, sighting.face)
-        if (flaw := grade.given(encoded).flaw) or not encoded:
-            return flaw or quality.UNCLEAR
+        if (grade := grade.given(encoded)).flaw or not encoded:
+            return grade.flaw or quality.UNCLEAR
         turned = rotation_fault(picture.camera, sighting.quarter_turns)
-        return View(encoded.template, sighting.face, self._pictures, prominence, file, t, turned)
+        return View(
+            encoded.template,
+            encoded.clarity,
+            grade.soft,
+            sighting.face,
+            self._pictures,
+            prominence,
+            file,
+            t,
+            turned,
+        )
 
     def add_file(self, path: Path, photo: PhotoReader | None = None) -> None:
         count, skipped = self._pictures, self.skipped.copy()
@@ -148,32 +145,27 @@ class Collector:
         self.chosen = {view.file: view.where for view in views if view.where}
         templates = np.array([view.template for view in views])
         kept = thin(self._profile.features(templates), MAX_LOOKS)
-        return FaceSamples(self._profile.signature, pack(templates[kept]), [_origin(views[n]) for n in kept])
+        clarities = [round(views[n].clarity, 2) for n in kept if math.isfinite(views[n].clarity)]
+        return FaceSamples(self._profile.signature, pack(templates[kept]), [_origin(views[n]) for n in kept], clarities)
 
     def _subject(self) -> list[View]:
-        labels = self._people()
-        weights = np.bincount(labels, [view.prominence for view in self.views])
-        subject, *rivals = np.argsort(-weights)
-        own: dict[int, View] = {}  # by picture
-        doubled = 0.0  # a second face in the same picture is a second person, however alike
-        for view, label in zip(self.views, labels, strict=True):
-            if label != subject or own.setdefault(view.picture, view) is not view:
-                doubled += view.prominence * (label == subject)
-                self.skipped[view.file, SOMEONE_ELSE] += 1
+        profile, views, photos = self._profile, self.views, not self._filmed
+        own = subject_of(views, profile, self._unjudged, photos)
+        poor = set(poor_frames(views, profile))
+        if own is None and poor:  # a few poor frames must not split a person in two
+            own = subject_of([view for view in views if view not in poor], profile, self._unjudged, photos)
         # Someone who poses beside the subject in a clip may be meant, however soon they leave.
-        if self._as_equals >= 3 or max(doubled, self._unjudged + (weights[rivals[0]] if rivals else 0)) > _RIVAL * (
-            weights[subject] - doubled
-        ):
+        if own is None or self._as_equals >= 3:
             raise RefusedError(
                 "the footage shows more than one person, and it is not clear which is meant; "
                 "use footage of that person alone",
                 "many_people",
             )
-        return list(own.values())
-
-    def _people(self) -> Ints:
-        points = self._profile.features(np.array([view.template for view in self.views]))
-        return people_among(self._profile, points, photos=not self._filmed)
+        taken = set(own)
+        self.skipped.update(
+            (view.file, quality.BLURRED if view in poor else SOMEONE_ELSE) for view in views if view not in taken
+        )
+        return own
 
 
 def _where(sighting: Sighting, found: list[Sighting]) -> str:

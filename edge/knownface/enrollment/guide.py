@@ -7,7 +7,8 @@ import cv2
 
 from knownface.base.arrays import Image
 from knownface.capture.picture import Picture
-from knownface.enrollment.collector import CAMERA, NO_FACE, TOO_FAR, Collector, View
+from knownface.enrollment.collector import CAMERA, NO_FACE, TOO_FAR, Collector
+from knownface.enrollment.subject import View
 from knownface.vision import quality
 
 # The frame is not mirrored, so the person's left is the frame's right.

@@ -1,6 +1,7 @@
 """The changes that a gallery allows. Each checks everything before it alters anything."""
 
 import time
+from itertools import zip_longest
 
 import msgspec
 import numpy as np
@@ -23,7 +24,10 @@ def templates_of(looks: FaceSamples, profile: Profile) -> Floats:
             f"these templates were made for the profile {looks.signature!r}, and the gallery is {profile.signature!r}; "
             "make them again with the same profile"
         )
-    if len(looks.templates) != 2 * profile.size * len(looks.origins):
+    if len(looks.templates) != 2 * profile.size * len(looks.origins) or len(looks.clarities) not in (
+        0,
+        len(looks.origins),
+    ):
         raise RefusedError("the templates have the wrong size; make them again with this release of knownface")
     templates = unpack(looks.templates, profile.size)
     if np.abs(np.linalg.norm(templates[:, profile.features_from :], axis=1) - 1).max(initial=0) > 0.01:
@@ -63,7 +67,7 @@ def enroll(
     if person is None:
         person = Person(id or new_id(), name, now, actor)
         gallery.people.append(person)
-    _take_samples(person, new, looks.origins, store, replace, now)
+    _take_samples(person, new, looks, store, replace, now)
     if replace:
         person.learned = []
     if replace or force:
@@ -71,13 +75,14 @@ def enroll(
     return person
 
 
-def _take_samples(person: Person, new: Floats, origins: list[str], store: Store, replace: bool, now: int) -> None:
+def _take_samples(person: Person, new: Floats, looks: FaceSamples, store: Store, replace: bool, now: int) -> None:
     """Samples that come again are thinned as if they were new, so that the same footage twice changes nothing."""
     profile, known = store.profile, {sample.id: sample for sample in person.samples}
     given: dict[str, tuple[Sample, Floats]] = {}
-    for template, origin in zip(new, origins, strict=True):
+    for template, origin, clarity in zip_longest(new, looks.origins, looks.clarities):
         sample_id = id_of(pack(template))
-        given.setdefault(sample_id, (known.get(sample_id, Sample(sample_id, now, origin)), template))
+        sample = known.get(sample_id, Sample(sample_id, now, origin))
+        given.setdefault(sample_id, (msgspec.structs.replace(sample, clarity=clarity or sample.clarity), template))
     earlier = zip(person.samples, unpack(person.templates, profile.size), strict=True)
     rows = [row for row in earlier if not replace and row[0].id not in given] + list(given.values())
     templates = np.array([template for _, template in rows])

@@ -1,16 +1,15 @@
 """Learning from use: after a visit is verified, keep a look that the gallery did not have."""
 
+import math
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
-
-import numpy as np
 
 from knownface.base.arrays import Floats, distances
 from knownface.base.events import Event
 from knownface.gallery.records import Gallery, Look, id_of, pack, unpack
 from knownface.gallery.store import recogniser_for
-from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
+from knownface.recognition.probe import ENCODINGS_TO_DECIDE, summed
 from knownface.recognition.profile import Profile
 from knownface.recognition.recogniser import Recogniser
 from knownface.recognition.tree import thin
@@ -25,6 +24,7 @@ _NOVEL = 0.6  # of the radius; nearer than this to a look that is held, a face i
 class Lesson:
     person: str
     template: Floats
+    clarity: float = math.inf
 
 
 class LessonPicker:
@@ -41,11 +41,11 @@ class LessonPicker:
         """The lessons that are now due."""
         tracks, recogniser = self._pipeline.tracks, self._pipeline.recogniser
         track = next((track for track in tracks if track.id == event.track), None)
-        proved = list(track.evidence.recent)[-ENCODINGS_TO_DECIDE:] if track and event.type == "verified" else []
+        proved = track.evidence.probe[-ENCODINGS_TO_DECIDE:] if track and event.type == "verified" else []
         # A view that is too poor to be enrolled is too poor to be learned.
-        if event.person and proved and all(look.clear for look in proved):
-            mean = recogniser.profile.features(np.sum([look.template for look in proved], axis=0))
-            lesson = Lesson(event.person, mean)
+        if event.person and sum(look.clear for look in proved) == ENCODINGS_TO_DECIDE:
+            mean = summed(proved)
+            lesson = Lesson(event.person, recogniser.profile.features(mean.template), mean.clarity)
             if _worth_learning(recogniser, lesson):
                 self._picked.setdefault(lesson.person, lesson)
         if any(track.person for track in tracks):
@@ -56,7 +56,7 @@ class LessonPicker:
 
 def _worth_learning(recogniser: Recogniser, lesson: Lesson) -> bool:
     """A look must be new, and be verified by the enrolled samples alone, so that nobody drifts into someone else."""
-    match = recogniser.nearest(lesson.template, learned=False)
+    match = recogniser.nearest(lesson.template, learned=False, clarity=lesson.clarity)
     if not (match and match.sure and match.person.id == lesson.person):
         return False
     nearest = distances(recogniser.space.points(lesson.template), match.person.learned).min(initial=match.distance)

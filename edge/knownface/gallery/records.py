@@ -49,12 +49,14 @@ class FaceSamples(msgspec.Struct, frozen=True):
     signature: Text
     templates: bytes
     origins: Annotated[list[Annotated[str, Meta(max_length=80)]], Meta(min_length=1, max_length=MAX_LOOKS)]
+    clarities: list[Annotated[float, Meta(ge=0, le=100)]] = []  # one for each, or none if the encoder cannot tell
 
 
-class Sample(msgspec.Struct, frozen=True, array_like=True, gc=False):
+class Sample(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     id: str
     added_at: int  # Unix time
     origin: str  # the file or camera, and the moment in it
+    clarity: float | None = None
 
 
 class Look(msgspec.Struct, frozen=True, array_like=True, gc=False):

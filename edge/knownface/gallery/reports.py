@@ -10,10 +10,14 @@ from knownface.gallery.records import Gallery, Person, unpack
 from knownface.gallery.store import trained
 from knownface.recognition.profile import Profile
 from knownface.recognition.region import anchors_of, strays
+from knownface.vision.grain import POOR_CLARITY
 
 FEW_SAMPLES = 5
 _COMMON = 0.30  # the crowding of nine in ten children under eight, and of one adult in a hundred
 TOO_COMMON = "too common a face to tell apart well, as small children's are; expect misses, and add more looks"
+UNCLEAR = (
+    "weak: the samples are unclear, which makes proof harder; enroll again with --replace, from a sharp, bright view"
+)
 _STRAYS = "some samples do not belong with the rest; remove them if they are someone else's"
 
 Concern = Literal["weak", "common", "alike", "strays"]
@@ -70,7 +74,9 @@ def people(gallery: Gallery, profile: Profile) -> list[PersonSummary]:
     for person, threshold in zip(gallery.people, trained(gallery, profile).thresholds, strict=True):
         neighbour = None if threshold.neighbour is None else gallery.people[threshold.neighbour].name
         warnings: dict[Concern, str] = {}
-        if len(person.samples) < FEW_SAMPLES:
+        if _is_unclear(person):
+            warnings["weak"] = UNCLEAR
+        elif len(person.samples) < FEW_SAMPLES:
             warnings["weak"] = "weak: few samples; add a clip, or more photos"
         elif threshold.xi < profile.limits.drift / 5:
             warnings["weak"] = "weak: the samples are all alike; add a look with the head turning"
@@ -134,8 +140,17 @@ def cautions(person: Person, profile: Profile) -> list[str]:
     """What to tell whoever has just enrolled them. It needs no training, so a batch of enrollments stays quick."""
     points = profile.features(unpack(person.templates, profile.size))
     crowding = float(profile.crowd.crowding(anchors_of(profile, points)[0])) if profile.crowd else None
-    found = [TOO_COMMON] * _is_common(crowding) + [_STRAYS] * bool(strays(profile, points))
+    found = (
+        [UNCLEAR] * _is_unclear(person)
+        + [TOO_COMMON] * _is_common(crowding)
+        + [_STRAYS] * bool(strays(profile, points))
+    )
     return [f"{person.name}: {caution}" for caution in found]
+
+
+def _is_unclear(person: Person) -> bool:
+    known = [sample.clarity for sample in person.samples if sample.clarity is not None]
+    return sum(known) < POOR_CLARITY * len(known)
 
 
 def _is_common(crowding: float | None) -> bool:

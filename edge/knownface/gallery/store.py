@@ -105,6 +105,7 @@ def recogniser_for(gallery: Gallery, profile: Profile) -> Recogniser:
                 threshold.radius,
                 np.frombuffer(person.templates if profile.crowd else b"", "<i2").reshape(-1, profile.size),
                 [sample.id for sample in person.samples],
+                [sample.clarity for sample in person.samples],
                 space.points(unpack(learned, profile.size)),
                 [look.id for look in person.learned],
                 space.points(unpack(person.refuted, profile.size)),

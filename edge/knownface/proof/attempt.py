@@ -2,6 +2,9 @@
 
 The movement is followed in every frame. A slow board cannot encode them all, so it encodes what it can as they come,
 and goes back for those on which each turn rests. Nobody is verified before those are vouched for.
+
+A track's name is not enough to vouch for a turn. Someone who is near enough to be named, but not to be verified, could
+show the owner's photo and then turn their own head. So a turn must be made by the face that was identified strictly.
 """
 
 from collections.abc import Sequence
@@ -9,32 +12,39 @@ from collections.abc import Sequence
 import numpy as np
 
 from knownface.base.arrays import Floats
-from knownface.proof.failures import Failed
+from knownface.proof.failures import Cause, Failed
 from knownface.proof.movement import Movement
-from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
+from knownface.recognition.probe import ENCODINGS_TO_DECIDE, apart, summed
 from knownface.recognition.recogniser import Match, Recogniser
 from knownface.tracking.looks import Look
 from knownface.tracking.pipeline import Pipeline
 from knownface.tracking.tracks import Track
+from knownface.vision.face import Encoded
+from knownface.vision.grain import MIN_CLARITY, POOR_CLARITY
 
 _GAP_S = 0.4  # out of view for longer than this, and the movement was not one
 _CONFIRM_S = 2.0
 _CONFIRM_ENCODINGS = 6  # whose time a slow board gets on top of that
 _FRESH_S = 1.0  # how long before an attempt the looks that identify may have been taken
 _PACE_KNOWN_S = 0.5
+_IDENTIFY_S = 5.0  # how long someone is asked to look at the camera before they are told why that is not enough
 
 
 def strict_match(track: Track, recogniser: Recogniser, since: float) -> Match | None:
     """The track's last few encodings, if they are later than `since` and fit its person strictly."""
-    recent = [seen for seen in track.evidence.recent if seen.t > since][-ENCODINGS_TO_DECIDE:]
-    vouched = recent and track.evidence.vouched_at == recent[-1].t
-    return _fit([seen.template for seen in recent], track, recogniser) if vouched else None
+    return _fit(_last_views(track, since), track, recogniser)
 
 
-def _fit(templates: Sequence[Floats], track: Track, recogniser: Recogniser) -> Match | None:
-    if len(templates) < ENCODINGS_TO_DECIDE or not track.person:
+def _last_views(track: Track, since: float) -> Sequence[Encoded]:
+    evidence = track.evidence
+    return [seen for seen in evidence.probe if seen.t > since][-ENCODINGS_TO_DECIDE:] if evidence.vouched else []
+
+
+def _fit(views: Sequence[Encoded], track: Track, recogniser: Recogniser) -> Match | None:
+    if len(views) < ENCODINGS_TO_DECIDE or not track.person:
         return None
-    match = recogniser.match(np.sum(templates, axis=0), np.array([recogniser.potentials(one) for one in templates]))
+    mean = summed(views)
+    match = recogniser.match(mean.template, np.array([recogniser.potentials(v.template) for v in views]), mean.clarity)
     return match if match and match.sure and match.person.id == track.person.id else None
 
 
@@ -43,7 +53,8 @@ class Attempt:
         self.track = track
         self.movement = movement
         self._began_at = t
-        self._identified = self._asked_to_turn = False
+        self._face: Floats | None = None  # the probe that was identified strictly
+        self._asked_to_turn = False
         self._moved_at: float | None = None
 
     def step(self, t: float, pipeline: Pipeline) -> Match | None:
@@ -52,19 +63,49 @@ class Attempt:
         if t - max(track.seen_at, self._began_at) > _GAP_S:  # before that, the pipeline may have been resting
             self._mind_pace(pipeline)
             raise Failed("out_of_view")
-        if not self._identified:
-            self._identified = strict_match(track, pipeline.recogniser, self._began_at - _FRESH_S) is not None
-        if self._identified:
-            look = track.look
-            movement.step(t, look if look and look.t == t else None, pipeline.pace.sparse)
+        if self._face is None:
+            self._identify(t, pipeline.recogniser)
+        if self._face is not None:
+            look = track.look if track.look and track.look.t == t else None
+            self._vet([look] if look else [], pipeline.recogniser)
+            movement.step(t, look, pipeline.pace.sparse)
         turning = movement.cue in ("left", "right")
         if turning or t - self._began_at > _PACE_KNOWN_S:
             self._mind_pace(pipeline)
         self._asked_to_turn |= turning
         turns = [turn.witnesses() for turn in movement.turns]
-        for look in (look for witnesses in turns for look in witnesses if not look.encoding):
-            pipeline.weigher.ask(track, look)
+        witnesses = [look for turn in turns for look in turn]
+        self._vet(witnesses, pipeline.recogniser)
+        for look in witnesses:
+            if not look.encoding:
+                pipeline.weigher.ask(track, look)
         return self._conclude(t, turns, pipeline) if movement.done else None
+
+    def why_unsure(self, recogniser: Recogniser) -> Cause:
+        """What keeps a named face from being verified, so that the person can be told what would help."""
+        if not (probe := self.track.evidence.probe):
+            return "not_sure"
+        mean = summed(probe)
+        if (match := recogniser.nearest(mean.template)) and match.clarity < POOR_CLARITY:
+            return "poor_samples"
+        return "poor_view" if mean.clarity < POOR_CLARITY else "not_sure"
+
+    def _identify(self, t: float, recogniser: Recogniser) -> None:
+        views = _last_views(self.track, self._began_at - _FRESH_S)
+        if _fit(views, self.track, recogniser):
+            self._face = summed(views).template
+        elif self.movement.cue and t - self._began_at > _IDENTIFY_S:
+            raise Failed(self.why_unsure(recogniser), ignored=True)
+
+    def _vet(self, looks: list[Look], recogniser: Recogniser) -> None:
+        """Refuse the looks that are neither like the identified face nor near enough to be verified by themselves."""
+        for look in looks:
+            if look.vouched and (view := look.encoded) and self._face is not None:
+                limit = recogniser.same_face_limit(view.template, self.track.person)
+                alike = apart(view.template, self._face, recogniser) <= limit
+                # A moving head is less clear, and the views before and after the turns answer for clarity.
+                alone = Encoded(view.template, max(view.clarity, MIN_CLARITY))
+                look.vouched = alike or _fit([alone] * ENCODINGS_TO_DECIDE, self.track, recogniser) is not None
 
     def _mind_pace(self, pipeline: Pipeline) -> None:
         """Only while nothing is at stake. Later, slowing the camera would be a way to try again for free."""
@@ -75,8 +116,8 @@ class Attempt:
         track, recogniser = self.track, pipeline.recogniser
         self._moved_at = t if self._moved_at is None else self._moved_at
         if t - self._moved_at > _CONFIRM_S + _CONFIRM_ENCODINGS * pipeline.queue.cost_s:
-            raise Failed("not_sure")
+            raise Failed(self.why_unsure(recogniser))
         if track.evidence.contradicted or not all(turn and all(look.vouched for look in turn) for turn in turns):
             return None
-        last_turn = [template for look in turns[-1] if (template := look.template) is not None]
+        last_turn = [look.encoded for look in turns[-1] if look.encoded]
         return _fit(last_turn, track, recogniser) or strict_match(track, recogniser, self._moved_at)

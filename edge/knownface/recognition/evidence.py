@@ -2,160 +2,135 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Sequence
 from enum import Enum
 
 import numpy as np
 
-from knownface.base.arrays import Floats, distances
+from knownface.recognition.doubt import Doubt
+from knownface.recognition.name import Name, Says
+from knownface.recognition.probe import ENCODINGS_TO_DECIDE, Encoding, like_the_last, summed
 from knownface.recognition.recogniser import Match, Recogniser
+from knownface.vision.face import Encoded
 
-ENCODINGS_TO_DECIDE = 3
 NEAR_MARGINS = 3  # a face this close outside a radius gets longer to fit
 _WINDOW, _WINDOW_S = 5, 3.0
-_RECHECK_S = 0.6  # with _DOUBT_S, this takes a name from a swapped face within a second
-_FAMILIAR_RECHECK_S = 3.0  # for as long as the face looks just as it did
-_DOUBT_S = 0.25
-_UNSEEN_DOUBT_S = 0.9  # after a break, how long a name waits for a view good enough to confirm it
 _CLEAR_STRANGER_S, _NEAR_STRANGER_S = 0.5, 2.0
-_POOR_TRIES = 10  # poor views in a row that fit nobody; after that, the face is only looked at now and then
 
 
 class Verdict(Enum):
     UNDECIDED = "undecided"
     KNOWN = "known"
     STRANGER = "stranger"
-    REPLACED = "replaced"  # no longer the face that was announced; a new track must take over
-
-
-@dataclass(frozen=True)
-class Encoding:
-    t: float
-    template: Floats
-    potentials: Floats
-    clear: bool = True  # good enough that its owner would have been recognised
 
 
 class Evidence:
+    """A name is given once, to one face. When it is lost, a new track with new evidence takes over."""
+
     def __init__(self) -> None:
         self.verdict = Verdict.UNDECIDED
-        self.match: Match | None = None  # the latest accepted one
+        self.doubt = Doubt()
         self.nearest: Match | None = None  # the nearest miss; for administrators only
-        self.recent: deque[Encoding] = deque(maxlen=_WINDOW)
+        self.latest: Encoding | None = None
+        self.probe: list[
+            Encoding
+        ] = []  # the recent encodings of one face; for a named track, only ones that spoke for it
         self.encodings = 0
-        self.vouched_at = -math.inf  # when an encoding last showed that this is still the named face
-        self.last_at = -math.inf  # the frame of the latest encoding
-        self._first_at: float | None = None
-        self._anchor: Floats | None = None  # how the face looked when the gallery last vouched for it
-        self._broken_at: float | None = None
-        self._last_break_at = -math.inf
-        self._contrary_at: float | None = None
-        self._promising = False
-        self._poor_tries = 0
+        self.poor_tries = 0  # encodings in a row that were not clear
+        self._recent: deque[Encoding] = deque(maxlen=_WINDOW)
+        self._name: Name | None = None
+        self._first_clear_at = math.inf
+
+    @property
+    def match(self) -> Match | None:
+        return self._name.match if self._name else None
+
+    @property
+    def last_at(self) -> float:
+        """The frame of the latest encoding."""
+        return self.latest.t if self.latest else -math.inf
+
+    @property
+    def vouched(self) -> bool:
+        """The latest encoding spoke for the name."""
+        return bool(self._name and self.probe and self.probe[-1] is self.latest)
 
     @property
     def suspended(self) -> bool:
         """The verdict was about a face that may no longer be the one in view."""
-        refilling = self._promising and self.verdict is Verdict.STRANGER
-        return refilling or self._broken_at is not None or self._contrary_at is not None
+        return self.verdict is not Verdict.UNDECIDED and self.doubt.raised
+
+    @property
+    def contradicted(self) -> bool:
+        return self.doubt.contradicted
 
     @property
     def fits_nobody(self) -> bool:
         """Undecided, though there was enough to go on."""
-        return self.verdict is Verdict.UNDECIDED and sum(seen.clear for seen in self.recent) >= ENCODINGS_TO_DECIDE
+        return self.verdict is Verdict.UNDECIDED and sum(seen.clear for seen in self.probe) >= ENCODINGS_TO_DECIDE
 
-    @property
-    def contradicted(self) -> bool:
-        return self._contrary_at is not None
+    def has_lost_name(self, now: float) -> bool:
+        return self._name is not None and self.doubt.has_run_out(now)
 
-    @property
-    def urgent(self) -> bool:
-        return (self.verdict is Verdict.UNDECIDED and self._poor_tries < _POOR_TRIES) or self.suspended
-
-    def is_stale(self, t: float, familiar: bool = False) -> bool:
-        return t - self.last_at >= (_FAMILIAR_RECHECK_S if familiar else _RECHECK_S) - 0.01
-
-    def interrupt(self, t: float) -> None:
-        """A gap, jump, crossing or cut: this may be another face now."""
-        self._last_break_at = t
-        if self.verdict is not Verdict.UNDECIDED and self._broken_at is None:
-            self._broken_at = t
-
-    def forget(self, t: float) -> None:
+    def review(self, recogniser: Recogniser, t: float) -> None:
         """The gallery changed, and with it the meaning of every tag."""
-        self.recent.clear()
-        self.nearest = None
-        self._anchor = None  # the new gallery must vouch for the face afresh
-        self.interrupt(t)
+        self._recent.clear()
+        self.probe, self.nearest = [], None
+        if self._name:
+            self._name.review(recogniser)
+        self.doubt.interrupt(t, since=t)
 
-    def wait(self, t: float) -> None:
+    def wait(self, t: float, turned: bool) -> None:
         """A view that is no evidence either way."""
-        self._promising = False
-        since = min((at for at in (self._broken_at, self._contrary_at) if at is not None), default=t)
-        if t - since >= _UNSEEN_DOUBT_S:
-            self._broken_at = self._contrary_at = None
-            if self.verdict is Verdict.KNOWN:
-                self.verdict = Verdict.REPLACED
+        self.doubt.carry(t)
+        self.doubt.miss(t, turned=turned)
+        if not self._name and self.doubt.has_run_out(t):
+            self.doubt.confirm(t)  # a stranger has no name to lose, and is not worth watching closely any longer
 
-    def add(self, t: float, template: Floats, recogniser: Recogniser, frontal: bool = True, clear: bool = True) -> None:
+    def add(self, t: float, view: Encoded, recogniser: Recogniser, frontal: bool = True, clear: bool = True) -> None:
         """A view that is not `clear` may name a face, but never makes it a stranger."""
-        self.encodings += 1
-        self.last_at = t
-        self._first_at = t if self._first_at is None and clear else self._first_at
-        self._poor_tries = 0 if clear else self._poor_tries + 1
-        self._remember(t, template, recogniser, clear)
-        if self.verdict is Verdict.KNOWN:
-            self._recheck(t, template, recogniser, frontal)
-        else:
-            self._decide(t, 0.0 if self._first_at is None else t - self._first_at, template, recogniser)
-        if t < self._last_break_at:  # a frame from before a break says nothing of the face that is there now
-            self.interrupt(self._last_break_at)
-
-    def vouches(self, template: Floats, recogniser: Recogniser) -> bool:
-        """Whether an earlier frame showed the named face. It adds nothing to the evidence."""
-        if not self.match:
-            return False
-        found = recogniser.identify(template)
-        if found and found.accepted:
-            return found.person.id == self.match.person.id
-        return self._drift(template, recogniser) <= self._allowed(recogniser)[0]
-
-    def conclude(self, template: Floats, recogniser: Recogniser, clear: bool) -> None:
-        """Decide on a photo, whose one view is all that there will ever be."""
-        self.encodings += 1
-        self._remember(0.0, template, recogniser, clear)
-        self.recent.extend([self.recent[-1]] * (ENCODINGS_TO_DECIDE - 1))
-        self._decide(0.0, math.inf, template, recogniser)
-
-    def probe(self) -> Floats:
-        return np.asarray(sum(seen.template for seen in self.recent))
-
-    def _remember(self, t: float, template: Floats, recogniser: Recogniser, clear: bool) -> None:
-        while self.verdict is not Verdict.KNOWN and self.recent and t - self.recent[0].t > _WINDOW_S:
-            self.recent.popleft()
-        limits = recogniser.profile.limits
-        # Two faces never share a probe: their mean could resemble a third.
-        if self.recent and _apart(template, self.probe(), recogniser) > limits.same_person + limits.jitter:
-            self.recent.clear()
-        last = self.recent[-1].potentials if self.recent else None
-        self.recent.append(Encoding(t, template, recogniser.potentials(template, last), clear))
-
-    def _match(self, recogniser: Recogniser) -> Match | None:
-        return recogniser.match(self.probe(), np.array([seen.potentials for seen in self.recent]))
-
-    def _decide(self, t: float, seen_s: float, template: Floats, recogniser: Recogniser) -> None:
-        self._broken_at = None
-        self._promising = len(self.recent) < ENCODINGS_TO_DECIDE
-        if self._promising:
+        seen = self._note(t, view, recogniser, clear)
+        if self._name:
+            self._recheck(self._name, seen, recogniser, frontal)
             return
-        limits = recogniser.profile.limits
-        match = self._match(recogniser)
+        while self._recent and t - self._recent[0].t > _WINDOW_S:
+            self._recent.popleft()
+        self._keep(seen, recogniser)
+        if len(self.probe) < ENCODINGS_TO_DECIDE:  # for a stranger, this is a face that has not been judged yet
+            self.doubt.interrupt(t, since=t)
+        else:
+            self.doubt.confirm(t)
+            self._decide(t - self._first_clear_at, recogniser)
+
+    def conclude(self, view: Encoded, recogniser: Recogniser, clear: bool) -> None:
+        """Decide on a photo, whose one view is all that there will ever be."""
+        self.probe = [self._note(0.0, view, recogniser, clear)] * ENCODINGS_TO_DECIDE
+        self._decide(math.inf, recogniser)
+
+    def vouches(self, view: Encoded, recogniser: Recogniser) -> bool:
+        """Whether an earlier frame showed the named face. It adds nothing to the evidence."""
+        return bool(self._name and self._name.fits(view.template, recogniser.identify(view.template), recogniser))
+
+    def _note(self, t: float, view: Encoded, recogniser: Recogniser, clear: bool) -> Encoding:
+        potentials = recogniser.potentials(view.template, self.probe[-1].potentials if self.probe else None)
+        self.latest = Encoding(view.template, view.clarity, t=t, potentials=potentials, clear=clear)
+        self.encodings += 1
+        self.poor_tries = 0 if clear else self.poor_tries + 1
+        self._first_clear_at = min(self._first_clear_at, t if clear else math.inf)
+        return self.latest
+
+    def _keep(self, seen: Encoding, recogniser: Recogniser) -> None:
+        self._recent.append(seen)
+        self.probe = like_the_last(list(self._recent), recogniser)
+
+    def _decide(self, seen_s: float, recogniser: Recogniser) -> None:
+        limits, match = recogniser.profile.limits, _match(self.probe, recogniser)
         if match and match.accepted:
             # The face in view now must agree, and not merely follow ones that did.
-            latest = recogniser.match(template, self.recent[-1].potentials[None])
+            latest = _match(self.probe[-1:], recogniser)
             if latest and latest.person is match.person and latest.distance <= match.radius + limits.jitter:
-                self.verdict, self.match, self._anchor = Verdict.KNOWN, match, self.probe()
-                self.vouched_at = t
+                self.verdict, self._name = Verdict.KNOWN, Name(match, self.probe)
+                self._recent = deque(self.probe, _WINDOW)
                 return
         if match and (self.nearest is None or match.distance < self.nearest.distance):
             self.nearest = match
@@ -163,35 +138,17 @@ class Evidence:
         if self.fits_nobody and seen_s >= (_NEAR_STRANGER_S if near else _CLEAR_STRANGER_S) - 0.01:
             self.verdict = Verdict.STRANGER
 
-    def _recheck(self, t: float, template: Floats, recogniser: Recogniser, frontal: bool) -> None:
-        assert self.match
-        limits = recogniser.profile.limits
-        latest = recogniser.match(template, self.recent[-1].potentials[None])
-        accepted = latest.person.id if latest and latest.accepted else None
-        drifted, (same_visit, same_person) = self._drift(template, recogniser), self._allowed(recogniser)
-        if accepted == self.match.person.id:
-            self.match, self._anchor = latest, self.probe()
-        elif accepted or drifted > same_visit:
-            if not (accepted or frontal) and drifted <= same_person + 2 * limits.margin:
-                self.wait(t)  # a turned head strays further, so only a clear difference tells against it
-                return
-            self._contrary_at = t if self._contrary_at is None else self._contrary_at
-            if t - self._contrary_at >= _DOUBT_S:
-                self.verdict = Verdict.REPLACED
-            return
-        self.vouched_at, self._broken_at, self._contrary_at = t, None, None
-
-    def _drift(self, template: Floats, recogniser: Recogniser) -> float:
-        """One frame of the right person may fall outside their radius, but stays close to the frames before it."""
-        return math.inf if self._anchor is None else _apart(template, self._anchor, recogniser)
-
-    def _allowed(self, recogniser: Recogniser) -> tuple[float, float]:
-        """Within a visit and between two. Where faces crowd, as small children's do, two people lie that close."""
-        assert self.match
-        limits = recogniser.profile.limits
-        radius = math.inf if recogniser.profile.crowd is None else self.match.person.radius
-        return min(limits.same_visit, radius), min(limits.same_person, radius + limits.margin)
+    def _recheck(self, name: Name, seen: Encoding, recogniser: Recogniser, frontal: bool) -> None:
+        match name.weigh(seen, _match([seen], recogniser), recogniser, frontal):
+            case Says.FOR:
+                self._keep(seen, recogniser)
+                self.doubt.confirm(seen.t)
+            case Says.AGAINST:
+                self.doubt.miss(seen.t, contrary=True)
+            case Says.NOTHING:
+                self.wait(seen.t, turned=not frontal)
 
 
-def _apart(a: Floats, b: Floats, recogniser: Recogniser) -> float:
-    return float(distances(recogniser.profile.features(a), recogniser.profile.features(b)))
+def _match(probe: Sequence[Encoding], recogniser: Recogniser) -> Match | None:
+    mean = summed(probe)
+    return recogniser.match(mean.template, np.array([seen.potentials for seen in probe]), mean.clarity)

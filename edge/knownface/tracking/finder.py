@@ -3,6 +3,7 @@
 import math
 
 from knownface.capture.picture import Picture
+from knownface.tracking.schedule import Schedule
 from knownface.tracking.sweep import Sweep
 from knownface.tracking.tracks import Track
 from knownface.vision.change import CELL_PX, Scene
@@ -20,10 +21,11 @@ _CLOSE_UP = 3  # about how many searches a closer look at a doubtful face costs
 class Finder:
     """Each tracked face in its own window, newcomers in the whole frame, and distant ones in the sweep's tiles."""
 
-    def __init__(self, picture: Picture, detector: Detector, scene: Scene) -> None:
+    def __init__(self, picture: Picture, detector: Detector, scene: Scene, schedule: Schedule) -> None:
         self._made_for = picture.detail, picture.bounds, picture.camera
         self._detector = detector
         self._scene = scene
+        self._schedule = schedule
         self._sweep = Sweep(picture, detector)
         self.searched_at = -math.inf  # the whole frame
         scene.unmasked = unmasked_cells(picture, CELL_PX)
@@ -82,7 +84,8 @@ class Finder:
         """These tracks' faces, each found for a fraction of the cost; or None if the window must be searched."""
         exact = self._detector.precise_near
         # Rough landmarks would do for neither an encoding nor the short memory, which misses twice as often on them.
-        if not all(track.in_view and (exact or not (track.familiar or track.wants_encoding(t))) for track in tracks):
+        precise = not exact and any(track.memory.familiar or self._schedule.is_due(track, t) for track in tracks)
+        if precise or not all(track.in_view for track in tracks):
             return None
         cutout = cut(picture, aim, rough=not exact)
         seen: list[Sighting] = []

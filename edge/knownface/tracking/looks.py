@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-from knownface.base.arrays import Floats
 from knownface.tracking.encoder_queue import Template
 from knownface.vision.dissolve import is_dissolve
+from knownface.vision.face import Encoded
 from knownface.vision.quality import Grade
 from knownface.vision.windows import Sighting
 
@@ -18,13 +18,13 @@ class Look:
     rough: Sighting  # the face as it was first found in that frame
     encoding: Template | None = None  # once it has been asked for
     vouched: bool | None = None  # whether this is the face that the track named; None until that is known
-    template: Floats | None = None  # once it has come, if it is clear enough to name anyone
+    encoded: Encoded | None = None  # once it has come, if it is clear enough to name anyone
 
     def conclude(self) -> None:
         """Take in its encoding, which must be done."""
         encoded = self.encoding.result() if self.encoding else None
         self.grade = self.grade.given(encoded)
-        self.template = encoded.template if encoded and self.grade.can_name else None
+        self.encoded = encoded if self.grade.can_name else None
 
     @property
     def yaw(self) -> float:

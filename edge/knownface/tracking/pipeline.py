@@ -13,9 +13,11 @@ from knownface.recognition.evidence import Verdict
 from knownface.recognition.recogniser import Match, Recogniser
 from knownface.tracking.encoder_queue import EncoderQueue
 from knownface.tracking.finder import Finder
+from knownface.tracking.following import follow
 from knownface.tracking.mounting import Mounting
 from knownface.tracking.pace import LOST_S, Pace, too_slow
-from knownface.tracking.tracks import Track, follow
+from knownface.tracking.schedule import BUSY_GAP_S, CALM_GAP_S, Schedule
+from knownface.tracking.tracks import State, Track
 from knownface.tracking.weigher import Weigher
 from knownface.vision import quality
 from knownface.vision.change import Scene
@@ -25,12 +27,8 @@ from knownface.vision.windows import Sighting
 
 MAX_TRACKS = 8
 _MAX_POSTERS = 24  # beside those
-BUSY_GAP_S = 0.03  # between looks while a face is undecided; faster cameras only repeat themselves
-_CALM_GAP_S = 0.19  # between looks once every face is decided
-_SETTLED_GAP_S = 0.39  # and once every face has settled
 _EMPTY_GAP_S = 0.09  # between looks at an empty scene
 _UNSEEN_S = 0.31  # with a frame this much overdue, anything may have happened
-_TOO_FAR_S = 1.5
 _OUTRANKS = 1.3  # a face this much wider takes the track of the smallest, when there is none to spare
 
 
@@ -60,8 +58,9 @@ class Pipeline:
         self.recogniser = recogniser
         self.tracks: list[Track] = []
         self.queue = queue or EncoderQueue(models.encoder)
-        self.weigher = Weigher(models.detector, self.queue)
+        self.weigher = Weigher(models.detector, self.queue, exhaustive)
         self.pace = Pace()
+        self._schedule = Schedule(self.queue, self.pace, exhaustive)
         self._models = models
         self._needs_motion = models.detector.needs_motion and not still
         self._exhaustive = exhaustive
@@ -88,11 +87,11 @@ class Pipeline:
     def rest_s(self, t: float) -> float:
         """How long until a frame is worth anything, so that a source need not even convert the ones before."""
         in_view = [track for track in self.tracks if track.in_view]
-        eager = any(track.watched or (track.usable and track.wants_encoding(t)) for track in in_view)
+        eager = any(self._schedule.is_overdue(track, t) for track in in_view)
         eager = eager or self.pace.in_doubt or bool(self._finder and self._finder.behind)
-        gap_s = BUSY_GAP_S if eager else self._calm_gap_s if in_view else _EMPTY_GAP_S
-        if self._scene.is_dim and not any(track.usable for track in in_view):
-            gap_s = BUSY_GAP_S  # or we might fall into step with an infrared camera's dark frames
+        # In a dim scene, or we might fall into step with an infrared camera's dark frames.
+        eager = eager or (self._scene.is_dim and not any(track.grade.can_name for track in in_view))
+        gap_s = BUSY_GAP_S if eager else self._schedule.look_gap_s(self.tracks) if in_view else _EMPTY_GAP_S
         return 0.0 if self._exhaustive else max(0.0, self._seen_at + gap_s - t)
 
     def step(self, picture: Picture | Image, t: float) -> list[Event]:
@@ -106,7 +105,7 @@ class Pipeline:
         events = self.expire(t) + self._locate(picture, t)
         for track in self._to_weigh(t):
             self.weigher.look(track, picture, t)
-            events += self._take_in(track)
+            events += self._take_in(track, t)
         self.pace.note(t, wants_next=not self.rest_s(t + 2 * BUSY_GAP_S))
         return events
 
@@ -117,16 +116,16 @@ class Pipeline:
             track = self._start(sighting, picture, 0.0)
             grade = quality.grade(picture, sighting)
             encoded = self._models.encoder.encode(sighting.frame, sighting.face) if grade.can_name else None
-            track.flaw = (grade := grade.given(encoded)).flaw
+            track.grade = grade = grade.given(encoded)
             if encoded and grade.can_name:
-                track.evidence.conclude(encoded.template, self.recogniser, grade.can_reject)
+                track.evidence.conclude(encoded, self.recogniser, grade.can_reject)
             if track.evidence.verdict is not Verdict.UNDECIDED:
                 events += self._announce(track, Verdict.UNDECIDED)
         return events
 
     def expire(self, t: float) -> list[Event]:
         """Encodings come in and presence ends by the clock, whether or not frames still come."""
-        events = [event for track in list(self.tracks) for event in self._take_in(track)]
+        events = [event for track in list(self.tracks) for event in self._take_in(track, t)]
         return events + [e for track in list(self.tracks) if t - track.seen_at > LOST_S for e in self._end(track)]
 
     def finish(self) -> list[Event]:
@@ -137,31 +136,23 @@ class Pipeline:
         self.recogniser = recogniser
         events: list[Event] = []
         for track in list(self.tracks):
-            track.evidence.forget(t)
-            track.unstirred = None
+            track.evidence.review(recogniser, t)
+            track.stillness.reset()
             person = track.person
             if person and (person.id not in recogniser.by_id or recogniser.by_id[person.id].name != person.name):
                 events += self._end(track)
         return events
 
-    @property
-    def _calm_gap_s(self) -> float:
-        """A slow encoder or camera leaves less of the second in which a swapped face must lose its name."""
-        lively = [track for track in self.tracks if not track.inert]
-        settled = self.pace.brisk and lively and all(track.settled for track in lively)
-        return max(_CALM_GAP_S, _SETTLED_GAP_S - self.queue.cost_s) if settled else _CALM_GAP_S
-
     def _locate(self, picture: Picture, t: float) -> list[Event]:
-        cut = t - self._looked_at > self._calm_gap_s + _UNSEEN_S or (bool(self.tracks) and self._scene.was_cut())
+        unseen = t - self._looked_at > max(CALM_GAP_S, self._schedule.look_gap_s(self.tracks)) + _UNSEEN_S
+        cut = unseen or (bool(self.tracks) and self._scene.was_cut())
         if not (self._finder and self._finder.suits(picture)):
-            self._finder, cut = Finder(picture, self._models.detector, self._scene), True
-        new = follow(self.tracks, self._finder.find(picture, self.tracks, t, self.mounting.in_doubt(picture, t)), t)
+            self._finder, cut = Finder(picture, self._models.detector, self._scene, self._schedule), True
+        found = self._finder.find(picture, self.tracks, t, self.mounting.in_doubt(picture, t))
+        new = follow(self.tracks, found, t, cut)
         for track in self.tracks:
             if track.in_view:
                 track.measure(picture)
-                if track.broken or cut:
-                    track.interrupt(t)
-                track.glance(t)
         events: list[Event] = []
         for sighting in sorted(new, key=lambda sighting: -sighting.placed.width):
             if not self._needs_motion or self._scene.moved(sighting.placed):
@@ -172,45 +163,50 @@ class Pipeline:
 
     def _admit(self, sighting: Sighting, picture: Picture, t: float) -> Iterator[Event]:
         """A crowd in the distance must not keep out someone at the door, and nor must the photos on a wall."""
-        if len(self.tracks) - min(sum(track.inert for track in self.tracks), _MAX_POSTERS) >= MAX_TRACKS:
+        if (
+            len(self.tracks) - min(sum(track.state is State.POSTER for track in self.tracks), _MAX_POSTERS)
+            >= MAX_TRACKS
+        ):
             smallest = min(self.tracks, key=lambda track: track.face.width)
             if smallest.near or sighting.placed.width < _OUTRANKS * smallest.face.width:
                 return
             yield from self._end(smallest)
-        self._start(sighting, picture, t).glance(t)
+        self._start(sighting, picture, t).glance()
 
     def _to_weigh(self, t: float) -> list[Track]:
         """Distant faces take turns, so that however many there are, they cannot stall a slow board."""
-        due = [track for track in self.tracks if track.in_view and track.wants_encoding(t)]
+        due = [track for track in self.tracks if track.in_view and self._schedule.is_due(track, t)]
         due.sort(key=lambda track: track.weighed_at)
-        waiting = [track for track in due if not (track.near or track.exhaustive)][1:]
+        waiting = [track for track in due if not (track.near or self._exhaustive)][1:]
         return [track for track in due if track not in waiting]
 
-    def _take_in(self, track: Track) -> Iterator[Event]:
-        before = track.evidence.verdict
-        while before is not Verdict.REPLACED and (look := self.weigher.take(track, self.recogniser)):
+    def _take_in(self, track: Track, t: float) -> Iterator[Event]:
+        """Add the encodings that have come in, and end the track if it has lost its name."""
+        evidence, lost = track.evidence, False
+        while not lost:
+            before = evidence.verdict
+            if not (look := self.weigher.take(track, self.recogniser)):
+                break
             if not track.flaw and look.sighting.face.score > quality.PLAINLY_A_FACE:
                 self.mounting.note(look.sighting.quarter_turns, look.t)
             yield from self._ask_closer(track, look.t)
-            if track.evidence.verdict is not before:
+            if evidence.verdict is not before:
                 yield from self._announce(track, before)
-            before = track.evidence.verdict
+            lost = evidence.has_lost_name(look.t)
+        # A face that is out of view keeps its chance to come back, unless it has shown that it is another.
+        if lost or ((track.in_view or evidence.contradicted) and evidence.has_lost_name(t)):
+            yield from self._end(track)
+            self.tracks.append(track.successor(next(self._ids)))
 
     def _ask_closer(self, track: Track, t: float) -> Iterator[Event]:
-        too_far = track.flaw == quality.TOO_SMALL and track.evidence.verdict is Verdict.UNDECIDED
-        track.small_since = (t if track.small_since is None else track.small_since) if too_far else None
-        lasting = track.small_since is not None and t - track.small_since >= _TOO_FAR_S
+        too_small = track.flaw == quality.TOO_SMALL and track.evidence.verdict is Verdict.UNDECIDED
         # Someone whom only a closer window shows is not at the door, and may not want to be.
-        if lasting and track.face.score > quality.SURELY_A_FACE and track.near and not track.prompted:
-            track.prompted = True
+        if track.closer.should_ask(t, too_small, means_it=track.near and track.face.score > quality.SURELY_A_FACE):
             yield track.locate(Event("prompt", track.id, prompt="closer", text="Come closer"))
 
     def _announce(self, track: Track, before: Verdict) -> Iterator[Event]:
         match = track.evidence.match
-        if track.evidence.verdict is Verdict.REPLACED:
-            yield from self._end(track)
-            self.tracks.append(track.successor(next(self._ids)))
-        elif match is None:
+        if match is None:
             yield self._stranger(track)
         else:
             if before is Verdict.STRANGER:  # a track keeps one identity for life
@@ -223,7 +219,7 @@ class Pipeline:
         return track.locate(Event("stranger", track.id))
 
     def _start(self, sighting: Sighting, picture: Picture, t: float) -> Track:
-        track = Track(next(self._ids), sighting, t, exhaustive=self._exhaustive)
+        track = Track(next(self._ids), sighting, t)
         track.measure(picture)
         self.tracks.append(track)
         return track
@@ -235,4 +231,4 @@ class Pipeline:
         left = track.locate(Event("left", track.id))
         if track.evidence.fits_nobody:
             return [self._stranger(track), left]
-        return [left] if track.evidence.verdict is Verdict.STRANGER or track.prompted else []
+        return [left] if track.evidence.verdict is Verdict.STRANGER or track.closer.asked else []

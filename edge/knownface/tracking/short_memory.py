@@ -21,6 +21,7 @@ class ShortMemory:
     """Holds only views that an encoding vouched for, so that no chain of likenesses leads to another face."""
 
     def __init__(self) -> None:
+        self.familiar = False  # the last encoding vouched for the face, and every look since has been known here
         self._patterns: deque[int] = deque(maxlen=_KEPT * len(_NUDGES))
 
     def keep(self, sighting: Sighting) -> None:

@@ -1,7 +1,9 @@
-"""Which face in this frame is which face from the last."""
+"""One face, followed over time, and the state that it is in."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 import cv2
 from msgspec.structs import replace
@@ -10,83 +12,119 @@ from knownface.base.events import Event
 from knownface.capture.picture import Picture
 from knownface.recognition.evidence import Evidence, Verdict
 from knownface.recognition.recogniser import Known
+from knownface.tracking.closer import Closer
 from knownface.tracking.looks import Look
 from knownface.tracking.short_memory import ShortMemory
-from knownface.vision.change import has_stirred, was_replaced
+from knownface.tracking.stillness import Stillness
 from knownface.vision.face import Face
 from knownface.vision.places import Place, place_of
+from knownface.vision.quality import FRONTAL_YAW, TURNED_YAW, Grade
 from knownface.vision.windows import Sighting
 
-_REACH, _JUMP, _CROSSING = 1.5, 0.5, 0.9  # face widths between centres
-_RESIZED = 1.4
 _YAWS, _YAW_GAP_S = 16, 0.15
 _FORESIGHT_S = 0.4
-_INERT_S = 3.0  # longer than any decision about a face takes
+_POOR_TRIES = 10
 _STAYS_NEAR = 0.85  # of the size at which a face becomes near, so that one at the limit does not flicker
+
+
+class State(Enum):
+    """`schedule.py` says how often a track in each state is looked at and encoded."""
+
+    UNDECIDED = auto()  # it has no verdict yet
+    UNCLEAR = auto()  # it has no verdict, and many poor views in a row have fitted nobody
+    HIDDEN = auto()  # its last view was too poor to be any evidence
+    POSTER = auto()  # it has no name, and has not changed for so long that another encoding would show nothing new
+    STRANGER = auto()
+    NAMED = auto()
+    FAMILIAR = auto()  # it has its verdict, and has looked the same in every frame since the last encoding
+    SETTLED = auto()  # it is familiar, and keeps its place
+    DOUBTED = auto()  # it has its verdict, but may be another face now
+    PROVING = auto()  # a proof needs its exact pose in every frame, and its identity in as many as can be
 
 
 @dataclass(eq=False)
 class Track:
     id: int
+    # Where the face is.
     sighting: Sighting  # the latest
     seen_at: float
-    evidence: Evidence = field(default_factory=Evidence)
-    place: Place = field(init=False)  # see `measure`
-    near: bool = False  # near enough to mean it: to be challenged, or to count as seated
-    velocity: complex = 0  # the whole frame's pixels a second
     in_view: bool = True
-    broken: bool = False  # the last step may have passed to another face
-    usable: bool = True  # the last view that was weighed counted as evidence
-    flaw: str | None = None  # what was wrong with that view
-    weighed_at: float = float("-inf")
-    small_since: float | None = None
-    prompted: bool = False
-    exhaustive: bool = False  # every frame is to be checked, by the short memory or an encoding
-    watched: bool = False  # a proof needs its exact pose in every frame, and its identity in as many as can be
-    look: Look | None = None  # the latest
+    near: bool = False  # near enough to mean it: to be challenged, or to count as seated
+    place: Place = field(init=False)  # see `measure`
+    velocity: complex = 0  # the whole frame's pixels a second
     yaws: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=_YAWS))  # by time, without a gap
-    asked: deque[Look] = field(default_factory=deque)  # on their way to the evidence
+    # The views on their way to the evidence.
+    look: Look | None = None  # the latest
+    asked: deque[Look] = field(default_factory=deque)
+    weighed_at: float = -math.inf
+    grade: Grade = field(default=Grade(can_name=True))  # of the last view that was weighed
+    # What is known about the face.
+    evidence: Evidence = field(default_factory=Evidence)
     memory: ShortMemory = field(default_factory=ShortMemory)
-    familiar: bool = False  # vouched for by the last encoding, and known to that memory ever since
-    unstirred: tuple[float, Sighting] | None = None  # since when a face with no name has looked just like this
-    inert: bool = False  # for so long that it is likely a poster, of which another look would show nothing new
-
-    def wants_encoding(self, t: float) -> bool:
-        if self.inert:
-            return False
-        if self.exhaustive:
-            due = not self.familiar or self.evidence.is_stale(t)
-        else:
-            due = not self.asked and self.evidence.is_stale(t, self.familiar)
-        return self.watched or self.evidence.urgent or due
-
-    def interrupt(self, t: float) -> None:
-        """This may be another face now."""
-        self.evidence.interrupt(t)
-        self.yaws.clear()
-        self.unstirred = None
-
-    def glance(self, t: float) -> None:
-        """Note what costs next to nothing: the pose, and whether an encoding can be done without."""
-        if self.person or not self.unstirred or has_stirred(self.unstirred[1], self.sighting):
-            self.unstirred = t, self.sighting
-        self.inert = t - self.unstirred[0] >= _INERT_S and not (self.usable and self.evidence.urgent)
-        if self.yaws and t - self.yaws[-1][0] > _YAW_GAP_S:
-            self.yaws.clear()
-        if self.sighting.exact:
-            self.yaws.append((t, self.sighting.face.yaw))
-        if self.familiar and not self.wants_encoding(t):
-            self.familiar = self.memory.knows(self.sighting)
+    stillness: Stillness = field(default_factory=Stillness)
+    closer: Closer = field(default_factory=Closer)
+    watched: bool = False  # by a proof
 
     @property
-    def settled(self) -> bool:
-        """Named, looking as it did, not going anywhere, and in no proof."""
-        return self.familiar and not self.velocity and not self.watched
+    def state(self) -> State:
+        """It follows from what is known, so it cannot fall out of step with that."""
+        if self.stillness.is_lifeless(self.seen_at) and not (self.grade.can_name and self.urgent):
+            return State.POSTER
+        if self.watched:
+            return State.PROVING
+        if self.evidence.suspended and (self.person or self.grade.can_name):
+            return State.DOUBTED
+        if not self.grade.can_name:
+            return State.HIDDEN
+        if self.evidence.verdict is Verdict.UNDECIDED:
+            return State.UNDECIDED if self.urgent else State.UNCLEAR
+        if self.memory.familiar:
+            return State.FAMILIAR if self.velocity else State.SETTLED
+        return State.NAMED if self.person else State.STRANGER
+
+    @property
+    def urgent(self) -> bool:
+        """The next encoding may give a verdict, or save one."""
+        evidence = self.evidence
+        return evidence.suspended or (evidence.verdict is Verdict.UNDECIDED and evidence.poor_tries < _POOR_TRIES)
+
+    def move_to(self, sighting: Sighting, t: float, broken: bool) -> None:
+        """`broken`: after a gap, a jump, a crossing or a cut, this may be another face."""
+        if broken:
+            smooth = self.watched and self.in_view and _is_turning(self.sighting.face.yaw, sighting.face.yaw)
+            self.evidence.doubt.interrupt(t, self.seen_at, smooth)
+            self.yaws.clear()
+            self.stillness.reset()
+        walking = self.in_view and t > self.seen_at and self.face.apart(sighting.placed) > 0.1
+        self.velocity = (sighting.placed.centre - self.face.centre) / (t - self.seen_at) if walking else 0
+        self.sighting, self.seen_at, self.in_view = sighting, t, True
+        self.glance()
+
+    def glance(self) -> None:
+        """Note what costs next to nothing: the pose, and whether an encoding can be done without."""
+        sighting, t = self.sighting, self.seen_at
+        if self.person:
+            self.stillness.reset()
+        else:
+            self.stillness.note(sighting, t)
+        if self.yaws and t - self.yaws[-1][0] > _YAW_GAP_S:
+            self.yaws.clear()
+        if sighting.exact:
+            self.yaws.append((t, sighting.face.yaw))
+        if self.state in (State.FAMILIAR, State.SETTLED):
+            self.memory.familiar = self.memory.knows(sighting)
+            if self.memory.familiar:
+                self.evidence.doubt.carry(t)
 
     @property
     def face(self) -> Face:
         """In the whole frame's pixels."""
         return self.sighting.placed
+
+    @property
+    def flaw(self) -> str | None:
+        """What was wrong with the last view that was weighed."""
+        return self.grade.flaw
 
     @property
     def light(self) -> float:
@@ -116,7 +154,7 @@ class Track:
 
     def successor(self, id: int) -> "Track":
         """A track for another face, which has taken this one's place."""
-        track = Track(id, self.sighting, self.seen_at, near=self.near, in_view=self.in_view, exhaustive=self.exhaustive)
+        track = Track(id, self.sighting, self.seen_at, near=self.near, in_view=self.in_view)
         track.place = self.place
         return track
 
@@ -126,35 +164,6 @@ class Track:
         return replace(event, x=x, y=y, size=size, near=self.near)
 
 
-def follow(tracks: list[Track], sightings: list[Sighting], t: float) -> list[Sighting]:
-    """Move each track to its nearest face, and give back the faces that are new."""
-    pairs = [(track.apart(s.placed, t), n, m) for n, track in enumerate(tracks) for m, s in enumerate(sightings)]
-    waiting, new = dict(enumerate(tracks)), dict(enumerate(sightings))
-    were = [(track, track.face) for track in tracks if track.in_view]
-    for apart, n, m in sorted(pairs):
-        if apart < _REACH and n in waiting and m in new:
-            track, sighting = waiting.pop(n), new.pop(m)
-            others = [s.placed for s in sightings if s is not sighting] + [f for n, f in were if n is not track]
-            track.broken = _may_be_another(track, sighting, others)
-            step = sighting.placed.centre - track.face.centre
-            walking = track.in_view and t > track.seen_at and track.face.apart(sighting.placed) > 0.1
-            track.velocity = step / (t - track.seen_at) if walking else 0
-            track.sighting, track.seen_at, track.in_view = sighting, t, True
-    for track in waiting.values():
-        track.in_view = False
-    return list(new.values())
-
-
-def _may_be_another(track: Track, sighting: Sighting, others: list[Face]) -> bool:
-    face = sighting.placed
-    return (
-        not track.in_view
-        or track.face.apart(face) > _JUMP
-        or not 1 / _RESIZED < face.width / track.face.width < _RESIZED
-        or any(other.apart(face) < _CROSSING for other in others)
-        or (was_replaced(track.sighting, sighting) and not _only_moved(track, sighting))
-    )
-
-
-def _only_moved(track: Track, sighting: Sighting) -> bool:
-    return track.familiar and not track.watched and track.memory.knows(sighting)
+def _is_turning(yaw: float, next_yaw: float) -> bool:
+    """Whether a head can do this between two frames. The yaw of one that is turned already is too rough to tell."""
+    return abs(next_yaw - yaw) < FRONTAL_YAW or (abs(yaw) > TURNED_YAW and yaw * next_yaw > 0)

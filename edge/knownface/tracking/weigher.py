@@ -12,19 +12,22 @@ from knownface.vision.face import Detector
 from knownface.vision.windows import close_up
 
 _QUEUED = 2  # one for the encoder to work on, and one for it to go on with; more would only grow stale
+_ONE_AT_A_TIME_S = 0.25  # with an encoder this slow, a second in the queue would keep a swapped face waiting too long
 
 
 class Weigher:
-    def __init__(self, detector: Detector, queue: EncoderQueue) -> None:
+    def __init__(self, detector: Detector, queue: EncoderQueue, exhaustive: bool) -> None:
         self._detector = detector
         self._queue = queue
+        self._exhaustive = exhaustive
 
     def look(self, track: Track, picture: Picture, t: float) -> None:
         """Have this view encoded if there is room. If there is none, a proof still gets its pose."""
         rough = track.sighting
         # A proof's routine looks leave a place free for those that it turns out to rest on.
-        room = self._queue.length < _QUEUED - (track.watched and not track.evidence.urgent)
-        # Nor has it the time to look closer at a head that is turned too far to count.
+        sparing = (track.watched and not track.urgent) or self._queue.cost_s > _ONE_AT_A_TIME_S
+        room = self._queue.length < _QUEUED - sparing
+        # A proof has no time to look closer at a head that is turned too far to count.
         if room and not (track.watched and abs(track.face.yaw) > quality.MAX_YAW):
             close = close_up(picture, track.sighting, self._detector)
             track.sighting, track.weighed_at = close or track.sighting, t
@@ -48,22 +51,20 @@ class Weigher:
             return None
         look, evidence = track.asked.popleft(), track.evidence
         look.conclude()
-        template, frontal = look.template, abs(look.yaw) < quality.FRONTAL_YAW
-        if look.t < evidence.last_at:  # one that a proof went back for
-            look.vouched = template is not None and evidence.vouches(template, recogniser)
+        if look.t < evidence.last_at:  # a proof went back for this look
+            look.vouched = look.encoded is not None and evidence.vouches(look.encoded, recogniser)
             return look
-        track.usable, track.flaw = template is not None, look.grade.flaw
-        before = evidence.verdict
-        if template is None:
-            evidence.wait(look.t)
+        track.grade, before = look.grade, evidence.verdict
+        if look.encoded:
+            evidence.add(look.t, look.encoded, recogniser, abs(look.yaw) < quality.FRONTAL_YAW, look.grade.can_reject)
         else:
-            evidence.add(look.t, template, recogniser, frontal, look.grade.can_reject)
-        look.vouched = evidence.verdict is Verdict.KNOWN and evidence.vouched_at == look.t
+            evidence.wait(look.t, turned=abs(look.yaw) > quality.TURNED_YAW)
+        look.vouched = look.encoded is not None and evidence.vouched
         if evidence.verdict is not before:
             track.memory = ShortMemory()
         # A stranger is otherwise encoded as often as ever, in case a better view names them.
-        track.familiar = look.vouched or (track.exhaustive and evidence.verdict is Verdict.STRANGER)
+        track.memory.familiar = look.vouched or (self._exhaustive and evidence.verdict is Verdict.STRANGER)
         # The bits of poor views are much alike, whoever they show.
-        if track.familiar and look.grade.can_reject and not track.watched:
+        if track.memory.familiar and look.grade.can_reject and not track.watched:
             track.memory.keep(look.rough)
         return look

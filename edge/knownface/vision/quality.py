@@ -8,6 +8,7 @@ import numpy as np
 from knownface.base.arrays import Floats, Image
 from knownface.capture.picture import Picture
 from knownface.vision.face import Encoded
+from knownface.vision.grain import GOOD_CLARITY, LEAST_CLARITY, MIN_CLARITY
 from knownface.vision.sface import align
 from knownface.vision.windows import Sighting
 
@@ -27,6 +28,7 @@ MOUTH_COVERED = "nose and mouth covered"
 MIN_EYE_PX, GOOD_EYE_PX = 9.0, 12.0
 SURELY_A_FACE = 0.7  # the detector's score; other things seldom pass it
 PLAINLY_A_FACE = 0.88  # and were never seen to pass this
+TURNED_YAW = 0.15  # from here on, the head has plainly begun to turn
 FRONTAL_YAW = 0.35
 MAX_YAW = 0.6  # about 50 degrees
 _MAX_LEAN = 20.0  # degrees
@@ -36,7 +38,6 @@ _MIN_ROOM = 0.33  # between the landmarks and the picture's edge, in eye distanc
 _MIN_CONTRAST, _MIN_HIGHLIGHT = 24, 36  # grey levels
 _MAX_BLOWN = 0.5  # of the face
 _MIN_SHARPNESS, _GOOD_SHARPNESS = 0.8, 0.9
-_LEAST_CLARITY, _MIN_CLARITY, _GOOD_CLARITY = 7.0, 8.5, 9.2  # to name, to enroll, and to be a stranger
 _MIN_SIDE = 0.1  # the detail of one side, against the other's
 _MIN_EYES, _MIN_CHEEKS = 0.35, 0.45  # their brightness, against the skin beside them
 _MIN_MOUTH = 0.3  # its detail, against that of the eyes
@@ -53,13 +54,15 @@ class Grade:
     flaw: str | None = None  # why it must not be enrolled
     can_name: bool = False
     can_reject: bool = False  # if it fits nobody, this is a stranger
+    soft: bool = False  # it is not quite blurred or grainy, but near that
 
     def given(self, encoded: Encoded | None) -> "Grade":
         """Once it has been encoded. Noise passes for detail in the pixels, but not with the encoder."""
         if encoded is None:
             return Grade(self.flaw or UNCLEAR)
-        flaw = self.flaw or (GRAINY if encoded.clarity < _MIN_CLARITY else None)
-        return Grade(flaw, encoded.clarity >= _LEAST_CLARITY, self.can_reject and encoded.clarity >= _GOOD_CLARITY)
+        flaw = self.flaw or (GRAINY if encoded.clarity < MIN_CLARITY else None)
+        soft = self.soft or encoded.clarity < GOOD_CLARITY
+        return Grade(flaw, encoded.clarity >= LEAST_CLARITY, self.can_reject and not soft, soft)
 
 
 def grade(picture: Picture, sighting: Sighting) -> Grade:
@@ -87,8 +90,9 @@ def grade(picture: Picture, sighting: Sighting) -> Grade:
         or (BLURRED if sharpness < _MIN_SHARPNESS else None)
         or _covering(grey, colour)
     )
-    plain = eye_px >= GOOD_EYE_PX and sharpness >= _GOOD_SHARPNESS and abs(face.yaw) < FRONTAL_YAW
-    return Grade(flaw, can_name=True, can_reject=plain and face.score >= _GOOD_SCORE and not flaw)
+    soft = sharpness < _GOOD_SHARPNESS
+    plain = eye_px >= GOOD_EYE_PX and not soft and abs(face.yaw) < FRONTAL_YAW
+    return Grade(flaw, can_name=True, can_reject=plain and face.score >= _GOOD_SCORE and not flaw, soft=soft)
 
 
 # In the 28x28 face, the eyes are on row 13, the nose's tip on row 18, and the mouth on row 23.

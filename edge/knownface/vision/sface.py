@@ -12,7 +12,7 @@ import numpy as np
 from knownface.base.arrays import Image
 from knownface.base.errors import ModelError
 from knownface.vision.face import Encoded, Face, similarity
-from knownface.vision.grain import towards_grain
+from knownface.vision.grain import clarity_of
 from knownface.vision.network import QUICK_S, THREADS_PAY, Network
 
 MODEL = "sface.tflite"
@@ -26,7 +26,6 @@ _LANDMARKS = np.array(
 _WIDER = 1.05
 # The vector shrinks as a face loses detail, and short vectors of different people look alike.
 _MIN_LENGTH = 7.0
-_GRAIN_WEIGHT = 11.0  # this much of its grain comes off that length, to give its clarity
 _MIN_LIGHT = 60  # grey levels; a darker face is brightened to this
 _MOST_THREADS = 3  # of a Pi's four cores, the frame loop needs one
 
@@ -52,7 +51,7 @@ class SFace:
         vector = self._network.run(cv2.cvtColor(crop, cv2.COLOR_GRAY2RGB))[0]
         if (length := float(np.linalg.norm(vector))) < _MIN_LENGTH:
             return None
-        return Encoded(template := vector / length, length - _GRAIN_WEIGHT * float(template @ towards_grain()))
+        return Encoded(template := vector / length, clarity_of(template, length))
 
 
 def align(picture: Image, face: Face) -> Image:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from knownface.base.arrays import Floats
 from knownface.base.events import Event
-from knownface.recognition.evidence import ENCODINGS_TO_DECIDE, Encoding, Evidence
+from knownface.recognition.evidence import Evidence
+from knownface.recognition.probe import ENCODINGS_TO_DECIDE, Encoding, summed
 from knownface_tools.video.replay import Player
 
 
@@ -31,9 +32,9 @@ def observe(player: Player, path: Path, every_frame: bool = False) -> Run:
         for track in moment.pipeline.tracks:
             run.seen_at = moment.t if run.seen_at is None else run.seen_at
             track.watched, evidence = every_frame, track.evidence
-            if evidence.encodings > counted.get(evidence, 0):
+            if evidence.latest and evidence.encodings > counted.get(evidence, 0):
                 counted[evidence] = evidence.encodings
-                run.encodings.append(evidence.recent[-1])
-                if len(evidence.recent) >= ENCODINGS_TO_DECIDE:
-                    run.probes.append(evidence.probe())
+                run.encodings.append(evidence.latest)
+                if len(evidence.probe) >= ENCODINGS_TO_DECIDE:
+                    run.probes.append(summed(evidence.probe).template)
     return run

@@ -9,7 +9,7 @@ import numpy as np
 from knownface.base.errors import RefusedError
 from knownface.base.settings import Decision, PaperSettings, Settings
 from knownface.recognition.decision import MODES
-from knownface.recognition.evidence import ENCODINGS_TO_DECIDE
+from knownface.recognition.probe import ENCODINGS_TO_DECIDE
 from knownface.vision.models import open_models
 from knownface_tools.evaluation.cache import remembering
 from knownface_tools.evaluation.dataset import Dataset

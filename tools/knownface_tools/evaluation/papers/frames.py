@@ -9,7 +9,7 @@ from knownface.base.arrays import Floats
 from knownface.base.settings import PaperSettings
 from knownface.capture.footage import Clip, files_in, is_photo, read_photo
 from knownface.capture.picture import Picture
-from knownface.tracking.pipeline import BUSY_GAP_S
+from knownface.tracking.schedule import BUSY_GAP_S
 from knownface.vision.haar import Haar
 from knownface.vision.pixels import Pixels
 from knownface.vision.search import find
