@@ -1,9 +1,15 @@
+import getpass
+import glob
+import os
 from contextlib import contextmanager
 
 import pytest
 
 from harness.commands import until
+from harness.logind import private_logind
 from harness.scenes import Stage, daemon_on
+from knownface.commands.accounts import Login
+from knownface_tools.login import mapping
 
 
 @pytest.fixture
@@ -27,3 +33,30 @@ def desk(cli, turners, monkeypatch):
             yield daemon
 
     return desk
+
+
+@pytest.fixture
+def login(cli, turners, tmp_path, monkeypatch):
+    # Whoever runs the tests may have no password. test_pam.py locks an account.
+    monkeypatch.setattr("knownface_tools.login.unlock.check_not_locked", lambda _: None)
+    (tmp_path / "etc/knownface").mkdir(0o755, parents=True)
+    login = Login(str(tmp_path / "etc/knownface/login.toml"))
+    login.socket, login.daemon_uid = cli.open().socket, os.getuid()
+    login.accounts[getpass.getuser()] = cli.json("people", "show", "Owner")["person"]
+    mapping.save(login)
+    return login
+
+
+@pytest.fixture
+def logind(monkeypatch):
+    with private_logind(monkeypatch) as logind:
+        yield logind
+
+
+@pytest.fixture
+def password_module(tmp_path):
+    """pam_wrapper's pam_matrix, which reads passwords from a file of the test's own, under the name of pam_unix."""
+    if not (modules := glob.glob("/usr/lib/*/pam_wrapper/pam_matrix.so")):
+        pytest.skip("needs Debian's libpam-wrapper")
+    (tmp_path / "pam_unix.so").symlink_to(modules[0])
+    return tmp_path / "pam_unix.so"

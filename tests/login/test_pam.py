@@ -1,8 +1,9 @@
 """Real pamtester and pam_exec under pam_wrapper, on a PAM folder of the test's own."""
 
 import getpass
-import glob
+import json
 import os
+import re
 import select
 import shutil
 import socket
@@ -23,13 +24,14 @@ from knownface.commands.proof import LoggedIn, Verify
 from knownface.commands.request import Context
 from knownface.commands.status import Presence
 from knownface.gallery.store import Store
-from knownface_tools.login import locality, mapping, pam_stack
+from knownface_tools.login import locality, mapping, pam_helper, pam_stack
+from knownface_tools.login.conversation import Conversation
 from knownface_tools.login.pam_rules import PamFolders
 
 USER = getpass.getuser()
 SERVICE = "#%PAM-1.0\nauth requisite pam_succeed_if.so quiet user != nobody\nauth include {}/common-auth\n"
 SERVICE += "account required pam_permit.so\n"
-SERVICES = ("login", "sudo", "sshd", "gdm-password", "kde", "greetd")
+SERVICES = ("login", "sudo", "sshd", "gdm-password", "kde", "greetd", "hyprlock")
 
 
 class Pam:
@@ -54,6 +56,10 @@ class Pam:
         login.services.append(service)
         mapping.save(login)
 
+    def code_shown_by(self, service, **how):
+        assert not self.enters(service, **how)
+        return "".join(re.findall(r"Code \w+ (\d+)", self.said))
+
     def run(self, *arguments, password="wrong", through=()):
         wrapper = {"LD_PRELOAD": "libpam_wrapper.so", "PAM_WRAPPER": "1", "PAM_WRAPPER_SERVICE_DIR": str(self.folder)}
         command = [*through, "env", *map("=".join, wrapper.items()), need("pamtester"), *arguments]
@@ -69,13 +75,10 @@ class Pam:
 
 
 @pytest.fixture
-def pam(cli, turners, tmp_path, monkeypatch):
-    modules = glob.glob("/usr/lib/*/pam_wrapper/pam_matrix.so")
-    if not modules:
-        pytest.skip("needs Debian's libpam-wrapper")
+def pam(cli, turners, tmp_path, password_module):
     if locality.is_remote("login", "") or os.geteuid() != 0:
         pytest.skip("needs root at this computer, as login trusts no ordinary user's gallery and no remote caller")
-    pam = Pam(cli, tmp_path / "etc", modules[0])
+    pam = Pam(cli, tmp_path / "etc", password_module)
     pam.login("map", USER, "Owner")
     pam.enable("login")
     return pam
@@ -129,14 +132,14 @@ def test_enter_goes_to_the_password_and_with_no_terminal_nothing_is_asked(desk, 
 
 
 def test_an_included_stack_runs_the_helper_once_and_keeps_its_checks(desk, pam, turners):
-    (pam.folder / "greetd").write_text(f"auth include {pam.folder}/login\naccount include {pam.folder}/login\n")
-    pam.enable("greetd")
-    assert pam.enters("greetd", password="secret") == "password"
+    (pam.folder / "sudo").write_text(f"auth include {pam.folder}/login\naccount include {pam.folder}/login\n")
+    pam.enable("sudo")
+    assert pam.enters("sudo", password="secret") == "password"
     assert pam.said.count("does not answer") == 1
     (pam.folder / "login").write_text(SERVICE.format(pam.folder).replace("!= nobody", f"!= {USER}"))
-    pam.enable("greetd")
+    pam.enable("sudo")
     with desk(turners.owner):
-        assert not pam.run("greetd", USER, "authenticate")
+        assert not pam.run("-I", "tty=/dev/tty99", "sudo", USER, "authenticate")
     assert "Look at" not in pam.said
 
 
@@ -146,17 +149,89 @@ def test_the_lines_of_the_first_release_still_work_and_are_renewed(desk, pam, tu
     released = "# Face login. Take it out with: knownface login disable\n"
     released += f"auth [success=done default=ignore] pam_exec.so quiet quiet_log seteuid stdout {helper}\n"
     current, stock = (pam.folder / "login").read_text(), SERVICE.format(pam.folder)
-    for service in ("login", "swaylock"):
-        (pam.folder / service).write_text(stock.replace("auth include", released + "auth include"))
-    login.services.append("swaylock")
-    mapping.save(login)
+    (pam.folder / "login").write_text(stock.replace("auth include", released + "auth include"))
     with desk(turners.owner):
-        assert not pam.enters("swaylock")
-        assert "Look at" not in pam.said
         assert pam.enters() == "face"
     pam.login("enable", "--again")
-    assert [(pam.folder / service).read_text() for service in ("login", "swaylock")] == [current, stock]
-    assert Login(login.path).services == ["login"]
+    assert (pam.folder / "login").read_text() == current
+
+
+def test_a_service_that_an_older_release_enabled_asks_nothing_unless_it_is_known_to_show_prompts(
+    cli, desk, pam, turners
+):
+    pam.enable("hyprlock")
+    with desk(turners.photo) as daemon:
+        assert pam.enters("hyprlock", password="secret") == "password"
+        assert [event["type"] for event in until(lambda: daemon.events)] == ["arrived"]
+        assert daemon.audit.failures == {}
+        assert json.loads(pam.login("list", "--json"))[0]["services"] == ["login"]
+        assert "hyprlock is not known to show" in cli.fails("login", "test", USER, "--etc", pam.etc)
+    assert "hyprlock is disabled: hyprlock is not known" in cli.fails("login", "enable", "--again", "--etc", pam.etc)
+    assert (pam.folder / "hyprlock").read_text() == SERVICE.format(pam.folder)
+    assert Login(str(pam.etc / "knownface/login.toml")).services == ["login"]
+
+
+def test_another_service_takes_a_face_only_once_the_code_that_it_showed_is_given(cli, desk, pam, turners):
+    def refusal(*options):
+        return cli.fails("login", "enable", *options, "--etc", pam.etc)
+
+    assert "login test --service greetd" in refusal("greetd")
+    assert "has had no test" in refusal("greetd", "--insist", "123456")
+    assert (pam.folder / "greetd").read_text() == SERVICE.format(pam.folder)
+    cli.configure('proof = "turn"')
+    with desk(turners.owner) as daemon:
+        said = "".join(pam.login("test", USER, "--service", service) for service in ("greetd", "hyprlock"))
+        code = pam.code_shown_by("greetd")
+        assert len(code) == 6
+        assert code not in said
+        assert [event["type"] for event in until(lambda: daemon.events)] == ["arrived"]
+        assert "not known to show" in refusal("greetd")
+        assert "not the code" in refusal("greetd", "--insist", code[3:])
+        assert "not the code" in refusal("hyprlock", "--insist", code)
+        pam.login("enable", "greetd", "--insist", code)
+        pam.login("enable", "--again")
+        assert pam.enters("greetd") == "face"
+        assert "Turn your head" in pam.said
+    pam.login("disable", "--all")
+    assert {(pam.folder / service).read_text() for service in ("greetd", "hyprlock")} == {SERVICE.format(pam.folder)}
+    assert "not known to show" in refusal("greetd")
+
+
+def test_a_trial_ends_after_an_hour(cli, pam):
+    pam.login("test", USER, "--service", "greetd")
+    login = Login(str(pam.etc / "knownface/login.toml"))
+    login.trials["greetd"] -= 3600
+    mapping.save(login)
+    assert pam.code_shown_by("greetd") == ""
+    assert "has had no test" in cli.fails("login", "enable", "greetd", "--insist", "123456", "--etc", pam.etc)
+    pam.login("enable", "--again")
+    assert (pam.folder / "greetd").read_text() == SERVICE.format(pam.folder)
+
+
+@pytest.mark.parametrize("locked", [True, False])
+def test_a_service_prompts_on_a_locked_session_only_if_its_code_was_read_there(pam, monkeypatch, capsys, locked):
+    shown, variables = [], {"PAM_TYPE": "auth", "PAM_SERVICE": "greetd", "PAM_USER": USER}
+    monkeypatch.setattr(pam_helper, "desktop_in_front", lambda _: "c1")
+    monkeypatch.setattr(pam_helper, "_prove", lambda _, talk, at_screen: shown.append(bool(talk)))
+    monkeypatch.setattr("knownface_tools.login.trial._HALF_S", 0)
+
+    def authenticate(locked):
+        monkeypatch.setattr(pam_helper, "_is_locked", lambda _: locked)
+        pam_helper._answer(Login(str(pam.etc / "knownface/login.toml")), "auth", variables, Conversation("greetd"))
+
+    pam.login("test", USER, "--service", "greetd")
+    authenticate(locked)
+    pam.login("enable", "greetd", "--insist", "".join(re.findall(r"\d+", capsys.readouterr().out)))
+    authenticate(locked=True)
+    assert shown == [locked]
+
+
+@pytest.mark.parametrize("service", ["sshd", "common-auth"])
+def test_no_trial_and_no_insisting_opens_a_remote_or_shared_service(cli, pam, service):
+    before = (pam.folder / service).read_text()
+    for command in (("test", USER, "--service", service), ("enable", service, "--insist", "123456")):
+        assert "remote or many kinds" in cli.fails("login", *command, "--etc", pam.etc)
+    assert (pam.folder / service).read_text() == before
 
 
 @pytest.mark.parametrize(
@@ -188,6 +263,7 @@ def test_remote_callers_and_unlisted_services_never_use_the_face(cli, pam, turne
         (pam.folder / service).write_text((pam.folder / "login").read_text().replace("= login", f"= {service}"))
     login = Login(str(pam.etc / "knownface/login.toml"))
     login.services.append("sshd")
+    login.insisted["sshd"] = False
     mapping.save(login)
     with daemon_on(cli.open(), Stage(turners.owner)) as daemon:
         assert not pam.enters("sshd")
@@ -230,6 +306,35 @@ def test_a_second_factor_that_is_added_later_ends_face_login_there_at_the_next_r
     (pam.folder / "login").write_text((pam.folder / "login").read_text() + "auth required pam_duo.so\n")
     assert "login is disabled" in cli.run("login", "enable", "--again", "--etc", pam.etc).stderr
     assert (pam.folder / "login").read_text() == stock
+
+
+def test_the_lines_for_an_unknown_stack_work_when_added_by_hand_until_that_stack_changes(cli, desk, pam, turners):
+    path, stock = pam.folder / "sudo", SERVICE.format(pam.folder) + "auth optional pam_warn.so\n"
+    path.write_text(stock)
+    refused = cli.run("login", "enable", "sudo", "--etc", pam.etc)
+    assert (refused.returncode, path.read_text()) == (1, stock)
+    assert "unknown rule 'optional pam_warn.so'" in refused.stderr
+    _, lines, checks = refused.stdout.split("\n\n")
+    assert "a second factor" in checks
+    path.write_text(edited := stock.replace("auth include", f"{lines}\nauth include"))
+    pam.login("enable", "sudo")
+    assert "sudo" in pam.login("enable", "--again")
+    with desk(turners.owner):
+        assert pam.enters("sudo") == "face"
+        path.write_text(edited := edited + "auth optional pam_debug.so\n")
+        assert "sudo is disabled" in cli.run("login", "enable", "--again", "--etc", pam.etc).stderr
+        assert (pam.enters("sudo"), pam.enters("sudo", password="secret")) == (False, "password")
+    assert path.read_text() == edited
+
+
+def test_lines_that_a_jump_counts_on_are_disabled_but_not_taken_out(cli, pam):
+    """Without them, this jump would pass over the password."""
+    path, jump = pam.folder / "login", "auth [success=2 default=ignore] pam_succeed_if.so quiet user != nobody\n"
+    path.write_text(edited := jump + path.read_text().partition("nobody\n")[2])
+    assert "now do nothing" in cli.run("login", "enable", "--again", "--etc", pam.etc).stderr
+    assert path.read_text() == edited
+    assert Login(str(pam.etc / "knownface/login.toml")).services == []
+    assert (pam.enters(), pam.enters(password="secret")) == (False, "password")
 
 
 def test_a_continued_line_never_lets_the_password_be_jumped_over(pam):

@@ -3,7 +3,8 @@
 import pytest
 
 from knownface.base.errors import RefusedError
-from knownface_tools.login import pam_stack
+from knownface.commands.accounts import Login
+from knownface_tools.login import pam_stack, services
 from knownface_tools.login.pam_rules import PamFolders
 
 DEBIAN = {
@@ -34,6 +35,7 @@ FEDORA = {
 }
 FEDORA_VENDOR = {name.replace("etc/pam.d/gdm", "usr/lib/pam.d/gdm"): text for name, text in FEDORA.items()}
 UNIX, DENY = "auth required pam_unix.so\n", "auth requisite pam_deny.so\n"
+PERMIT = "auth required pam_permit.so\n"
 FINGER_OR_DIRECTORY = (
     "auth [success=3 default=ignore] pam_fprintd.so\nauth [success=2 default=ignore] pam_unix.so\n"
     f"auth [success=1 default=ignore] pam_sss.so\n{DENY}auth required pam_permit.so\nauth optional pam_cap.so\n"
@@ -94,28 +96,45 @@ def test_the_face_comes_after_every_check_and_disabling_undoes_it(tmp_path, file
         ("common-auth", {}, "many kinds"),
         ("../passwd", {}, "not a PAM service"),
         ("gmd-password", {}, "no PAM service called"),
-        ("swaylock", {}, "shows no PAM messages"),
-        ("sddm", {}, "shows no PAM messages"),
         ("gdm-autologin", {}, "not where a password"),
         ("polkit-1", {"usr/lib/systemd/system/polkit-agent-helper.socket": ""}, "hides who is asking"),
-        ("greetd", {"etc/pam.d/login": "@include common-auth\nauth \\\n required pam_u2f.so\n"}, "skip pam_u2f"),
+        (
+            "greetd",
+            {"etc/pam.d/login": "@include common-auth\nauth \\\n required pam_u2f.so\n"},
+            "unknown rule .*pam_u2f",
+        ),
         (
             "kde",
             {"etc/pam.d/other": "@include common-auth\nAUTH [success=ok default=die] pam_oath.so"},
-            "skip pam_oath",
+            "unknown rule .*pam_oath",
         ),
-        ("kde", {"etc/pam.d/common-auth": "auth [default=die] pam_faillock.so authfail\n"}, "skip pam_faillock"),
+        ("kde", {"etc/pam.d/common-auth": "auth [default=die] pam_faillock.so authfail\n"}, "unknown order"),
         *[
             ("login", {"etc/pam.d/login": text}, reason)
             for text, reason in [
-                (f"{UNIX}auth \\\t\n required pam_duo.so\n", "skip pam_duo"),
+                (f"{UNIX}auth \\\t\n required pam_duo.so\n", "unknown rule .*pam_duo"),
                 (
                     f"{UNIX}auth [success=1 default=ignore] pam_duo.so\n{DENY}auth required pam_permit.so",
-                    "skip pam_duo",
+                    "unknown rule .*pam_duo",
                 ),
-                (f"{UNIX}auth sufficient pam_duo.so\n{DENY}", "skip pam_duo"),
-                (f"@include common-auth\nauth sufficient pam_succeed_if.so user ingroup a\n{DENY}", "skip pam_succeed"),
-                (UNIX + DENY, "skip pam_deny"),
+                (f"{UNIX}auth sufficient pam_duo.so\n{DENY}", "unknown rule .*pam_duo"),
+                (
+                    f"@include common-auth\nauth sufficient pam_succeed_if.so user ingroup a\n{DENY}",
+                    "unknown rule .*pam_succeed",
+                ),
+                (UNIX + DENY, "unknown order"),
+                (f"{UNIX}auth optional pam_new.so\n", "unknown rule .*pam_new"),
+                (f"{UNIX}auth required pam_sss.so\n", "unknown rule .*pam_sss"),
+                (f"{UNIX}auth sufficient pam_u2f.so\n{DENY}", "unknown order"),
+                (f"{UNIX}auth [success=1 default=ignore] pam_u2f.so\n{DENY}{PERMIT}", "unknown order"),
+                (f"auth [success=1 default=ignore] pam_fprintd.so\n{DENY}{PERMIT}", "unknown order"),
+                (f"auth [success=1 default=ignore] pam_unix.so\n{DENY}{DENY}{PERMIT}", "unknown order"),
+                (FINGER_OR_DIRECTORY.replace("success=2", "success=1"), "unknown order"),
+                (FINGER_OR_DIRECTORY.replace("3 default=ignore", "3 default=bad"), "unknown order"),
+                (FEDORA["etc/pam.d/password-auth"].replace("auth sufficient pam_sss.so", "#"), "unknown order"),
+                (ARCH["etc/pam.d/system-auth"].replace("[default=die]", "required"), "unknown order"),
+                (ARCH["etc/pam.d/system-auth"].partition("\n")[2], "no preauth"),
+                (f"account [success=1 default=ignore] pam_localuser.so\n{UNIX}", "jumps"),
                 (f"{UNIX}auth required pam_shells.so \\ # more\n", "cannot read"),
                 (f"{UNIX}auth required pam_shells.so \\\n# more\n debug\n", "cannot read"),
                 (f"{UNIX}auth pam_duo.so\n", "cannot read"),
@@ -126,9 +145,10 @@ def test_the_face_comes_after_every_check_and_disabling_undoes_it(tmp_path, file
             FEDORA | {"etc/pam.d/login": f"auth substack password-auth\nauth sufficient pam_duo.so\n{DENY}"},
             "duo",
         ),
-        ("kde", {"etc/pam.d/kde": "auth required pam_u2f.so\n@include common-auth\n"}, "skip pam_u2f"),
+        ("kde", {"etc/pam.d/kde": "auth required pam_u2f.so\n@include common-auth\n"}, "unknown rule .*pam_u2f"),
+        ("login", FEDORA | {"etc/pam.d/login": f"auth substack password-auth\n{DENY}"}, "unknown order"),
         ("greetd", {"etc/pam.d/login": "@include greetd\n"}, "includes itself"),
-        ("login", {"etc/pam.d/login": "auth [success=1] pam_x.so\n@include common-auth\n"}, "jumps"),
+        ("login", {"etc/pam.d/login": "auth [success=1] pam_x.so\n@include common-auth\n"}, "unknown rule"),
     ],
 )
 def test_a_service_where_it_cannot_work_is_refused_with_the_reason(tmp_path, service, more, reason):
@@ -136,6 +156,74 @@ def test_a_service_where_it_cannot_work_is_refused_with_the_reason(tmp_path, ser
     with pytest.raises(RefusedError, match=reason):
         pam_stack.enable(folders, service, "/login.toml")
     assert contents(tmp_path) == DEBIAN | more
+
+
+def rules(text):
+    return "".join(f"auth {rule.strip()}\n" for rule in text.split(";") if rule.strip())
+
+
+ISREGULAR = "[default=1 ignore=ignore success=ok] pam_usertype.so isregular"
+SHARED = {
+    "Debian": "[success=1 default=ignore] pam_unix.so nullok; requisite pam_deny.so; required pam_permit.so",
+    "Debian with sssd and encrypted homes": """[success=2 default=ignore] pam_unix.so nullok;
+        [success=1 default=ignore] pam_sss.so use_first_pass; requisite pam_deny.so; required pam_permit.so;
+        required pam_ecryptfs.so unwrap; optional pam_fscrypt.so; optional pam_cap.so""",
+    "Debian with faillock": """requisite pam_faillock.so preauth; [success=3 default=ignore] pam_unix.so nullok;
+        [success=2 default=ignore] pam_sss.so use_first_pass; [default=die] pam_faillock.so authfail;
+        requisite pam_deny.so; required pam_permit.so""",
+    "Debian with authsucc": """required pam_faillock.so preauth; [success=1 default=ignore] pam_unix.so nullok;
+        [default=die] pam_faillock.so authfail; sufficient pam_faillock.so authsucc; requisite pam_deny.so;
+        required pam_permit.so; optional pam_cap.so""",
+    "Fedora": """required pam_env.so; required pam_faildelay.so delay=2000000; sufficient pam_fprintd.so;
+        sufficient pam_unix.so nullok; required pam_deny.so""",
+    "Fedora with sssd and faillock": f"""required pam_env.so; required pam_faildelay.so delay=2000000;
+        required pam_faillock.so preauth silent; sufficient pam_fprintd.so; {ISREGULAR};
+        [default=1 ignore=ignore success=ok] pam_localuser.so; sufficient pam_unix.so nullok; {ISREGULAR};
+        sufficient pam_sss.so forward_pass; required pam_faillock.so authfail;
+        optional pam_gnome_keyring.so only_if=login auto_start; required pam_deny.so""",
+    "Arch": """required pam_faillock.so preauth; [success=2 default=ignore] pam_systemd_home.so;
+        [success=1 default=bad] pam_unix.so try_first_pass nullok; [default=die] pam_faillock.so authfail;
+        optional pam_permit.so; required pam_env.so; required pam_faillock.so authsucc""",
+}
+OWN = {
+    "sudo": "include shared",
+    "login": "optional pam_faildelay.so delay=3000000; requisite pam_nologin.so; include shared; optional pam_group.so",
+    "kde": "required pam_shells.so; requisite pam_nologin.so; include shared; optional pam_kwallet5.so",
+    "gdm-password": """[success=done ignore=ignore default=bad] pam_selinux_permit.so; substack shared;
+        optional pam_gnome_keyring.so; include postlogin""",
+}
+
+
+@pytest.mark.parametrize("service", OWN)
+@pytest.mark.parametrize("distribution", SHARED)
+def test_a_stock_stack_is_edited_and_its_lockout_holds_for_a_face(tmp_path, distribution, service):
+    files = {"shared": SHARED[distribution], service: OWN[service], "postlogin": ""}
+    folders = lay_out(tmp_path, {f"etc/pam.d/{name}": rules(text) for name, text in files.items()})
+    ahead, _, behind = pam_stack.with_face(folders, service, "/login.toml").partition(" stdout ")
+    assert ("preauth" in ahead) == ("preauth" in SHARED[distribution])
+    assert "shared" in behind
+
+
+def test_the_face_goes_ahead_of_jumps_in_the_services_own_file(tmp_path):
+    folders = lay_out(tmp_path, {"etc/pam.d/login": FINGER_OR_DIRECTORY})
+    assert pam_stack.with_face(folders, "login", "/login.toml").endswith(f"/login.toml\n{FINGER_OR_DIRECTORY}")
+
+
+def test_an_unknown_stack_in_a_vendors_file_gets_a_whole_file_to_make_by_hand(tmp_path):
+    folders = lay_out(tmp_path, DEBIAN | {"usr/lib/pam.d/kde": "@include login\nauth optional pam_new.so\n"})
+    with pytest.raises(pam_stack.UnknownStackError) as refusal:
+        pam_stack.enable(folders, "kde", "/login.toml")
+    lines = refusal.value.advice.split("\n\n")[1]
+    assert "pam_nologin.so" in lines
+    assert f"auth include {tmp_path}/usr/lib/pam.d/kde" in lines
+    lay_out(tmp_path, {"etc/pam.d/kde": lines})
+    assert pam_stack.is_current(folders, "kde", "/login.toml")
+
+
+@pytest.mark.parametrize("service", ["hyprlock", "plasmalogin", "swaylock", "i3lock", "sddm", "lightdm", "brand-new"])
+def test_a_service_that_is_not_known_to_show_prompts_is_refused_with_the_fix(tmp_path, service):
+    with pytest.raises(RefusedError, match=f"not known to show.*login test --service {service}"):
+        services.check_shows_prompts(Login(str(tmp_path / "login.toml")), service)
 
 
 def test_a_vendors_file_that_comes_with_an_upgrade_is_taken_up(tmp_path):

@@ -19,6 +19,10 @@ class Login:
         try:
             self.accounts: dict[str, str] = dict(table.get("accounts", {}))  # person ids
             self.services: list[str] = [*table.get("services", [])]
+            # Services whose prompts an administrator has seen, each with whether the session was locked at the time.
+            self.insisted: dict[str, bool] = dict(table.get("insisted", {}))
+            # Services that show a code and take no face, each with the Unix time at which its trial began.
+            self.trials = {name: float(began) for name, began in dict(table.get("trials", {})).items()}
             self.socket = str(table.get("socket", ""))
             self.daemon_uid = int(table.get("daemon_uid", 0))
             self.device = str(table.get("device", ""))  # a paired one, instead of the socket

@@ -19,10 +19,8 @@ from knownface.commands.accounts import LOGIN_FILE, Login
 from knownface.commands.people import Lookup
 from knownface_tools.cli import output
 from knownface_tools.cli.output import PATH, json_option
-from knownface_tools.login import mapping, pam_stack
-from knownface_tools.login.pam_factors import SKIPS
+from knownface_tools.login import mapping, pam_stack, services, trial
 from knownface_tools.login.pam_rules import PamFolders
-from knownface_tools.login.services import LOCK_SCREENS, NO_PROMPTS
 from knownface_tools.login.trusted_daemon import TrustedDaemon
 
 etc_option = click.option("--etc", type=PATH, default="/etc", show_default=True, help="Holds pam.d and knownface.")
@@ -92,7 +90,8 @@ def unmap(account: str, etc: Path) -> None:
 def list_mappings(etc: Path, as_json: bool) -> None:
     """The mapped accounts, and the services that take a face."""
     settings = Login(str(_login_file(etc)))
-    shared = {"camera": settings.device or "local", "services": settings.services}
+    taking = [service for service in settings.services if services.takes_a_face(settings, service)]
+    shared = {"camera": settings.device or "local", "services": taking}
     table = [{"account": account, "person": person, **shared} for account, person in settings.accounts.items()]
     output.print_table(table, ("account", "person", "camera", "services"), as_json, "no face is mapped to an account")
 
@@ -100,17 +99,25 @@ def list_mappings(etc: Path, as_json: bool) -> None:
 @login.command()
 @click.argument("service", required=False)
 @click.option("--again", is_flag=True, help="Rewrite the lines of every enabled service, as after an upgrade.")
+@click.option("--insist", "code", metavar="CODE", help="The code that SERVICE showed after `login test --service`.")
 @etc_option
-def enable(service: str | None, again: bool, etc: Path) -> None:
+def enable(service: str | None, again: bool, code: str | None, etc: Path) -> None:
     """Add face login to one PAM SERVICE, such as gdm-password, kde, login or polkit-1. The password still works."""
-    if (service is not None) == again:
+    if (service is not None) == again or (again and code is not None):
         raise click.UsageError("give either a SERVICE or --again")
+    folders = PamFolders(etc)
     with _editing(etc) as settings:
         if service is not None:
-            pam_stack.enable(PamFolders(etc), service, settings.path)
+            pam_stack.check_service(folders, service)
+            if code is not None:
+                trial.conclude(settings, service, code)
+            services.check_shows_prompts(settings, service)
+            _add_lines(folders, service, settings)
         # The others too, as one of them may be included by this one, with lines that would run the helper twice.
         others = [name for name in settings.services if name != service]
-        renewed = ", ".join(name for name in others if _renew(PamFolders(etc), name, settings))
+        renewed = ", ".join(name for name in others if _renew(folders, name, settings))
+        for name in [name for name in settings.trials if not trial.is_running(settings, name)]:
+            _end(folders, name, settings)
         settings.services = sorted({*settings.services, *([service] if service else [])})
     if service:
         click.echo(f"{service} now takes a face; try it with: knownface login test")
@@ -118,28 +125,60 @@ def enable(service: str | None, again: bool, etc: Path) -> None:
         click.echo(f"renewed the lines of: {renewed}" if renewed else "no lines were renewed")
 
 
-def _renew(folders: PamFolders, service: str, settings: Login) -> bool:
+def _add_lines(folders: PamFolders, service: str, settings: Login) -> None:
     try:
         pam_stack.enable(folders, service, settings.path)
+    except pam_stack.UnknownStackError as refusal:
+        click.echo(refusal.advice)
+        if services.takes_a_face(settings, service):
+            click.echo(f"Its older lines still take a face. To end that, run: sudo knownface login disable {service}")
+        raise
+
+
+def _renew(folders: PamFolders, service: str, settings: Login) -> bool:
+    try:
+        pam_stack.check_service(folders, service)
+        services.check_shows_prompts(settings, service)
+        pam_stack.enable(folders, service, settings.path)
     except RefusedError as refusal:
-        unsafe = refusal.code == SKIPS
-        if ended := unsafe or service in NO_PROMPTS:
-            pam_stack.disable(folders, service)
-            settings.services.remove(service)
-        (output.fail if unsafe else output.note)(f"{service} is {'disabled' if ended else 'left as it was'}: {refusal}")
+        output.fail(f"{service} is disabled: {refusal}")
+        _end(folders, service, settings)
         return False
     return True
 
 
+def _end(folders: PamFolders, service: str, settings: Login) -> None:
+    """The helper acts only for a listed service, so this ends face login even where its lines must stay."""
+    if not pam_stack.disable(folders, service):
+        output.note(f"the lines in {folders.own / service} now do nothing; only you can safely take them out")
+    settings.services = [name for name in settings.services if name != service]
+    settings.insisted.pop(service, None)
+    settings.trials.pop(service, None)
+
+
 @login.command("test")
 @click.argument("account", required=False)
+@click.option("--service", help="Instead, try whether this PAM service shows prompts. Needs sudo.")
 @etc_option
-def test_login(account: str | None, etc: Path) -> None:
+def test_login(account: str | None, service: str | None, etc: Path) -> None:
     """Check the set-up, and take the challenge as ACCOUNT (by default, you). Nothing locks, and no failure counts."""
     from knownface_tools.login.rehearsal import rehearse
 
     account = account or os.environ.get("SUDO_USER") or pwd.getpwuid(os.getuid()).pw_name
-    rehearse(Login(str(_login_file(etc))), PamFolders(etc), account, click.echo)
+    if service is None:
+        rehearse(Login(str(_login_file(etc))), PamFolders(etc), account, click.echo)
+        return
+    with _editing(etc) as settings:
+        pam_stack.check_service(PamFolders(etc), service)
+        trial.begin(settings, service, account)
+        _add_lines(PamFolders(etc), service, settings)
+    click.echo(
+        f"For an hour, {service} shows {account} a code in two halves, and takes no face.\n"
+        "Bring up its password prompt, and type nothing. If the halves appear there one after the other, run:\n"
+        f"    sudo knownface login enable {service} --insist CODE\n"
+        "If they appear only together, after a password or in a log, nobody could follow prompts there, so run:\n"
+        f"    sudo knownface login disable {service}"
+    )
 
 
 @login.command()
@@ -151,13 +190,13 @@ def disable(service: str | None, everywhere: bool, etc: Path) -> None:
     if (service is not None) == everywhere:
         raise click.UsageError("give either a SERVICE or --all")
     with _editing(etc) as settings:
-        if service is not None and service not in settings.services and not PamFolders(etc).find(service):
+        listed = [*settings.services, *settings.trials]
+        if service is not None and service not in listed and not PamFolders(etc).find(service):
             raise RefusedError(f"there is no PAM service called {service!r}; see: knownface login list")
-        for name in settings.services if service is None else [service]:
-            pam_stack.disable(PamFolders(etc), name)
+        for name in listed if service is None else [service]:
+            _end(PamFolders(etc), name, settings)
             click.echo(f"{name} does not try the face")
-        settings.services = [name for name in settings.services if service not in (None, name)]
-    if settings.accounts and (everywhere or service in LOCK_SCREENS):
+    if settings.accounts and (everywhere or service in services.LOCK_SCREENS):
         output.note("a running agent still unlocks by face; to end that too, run: sudo knownface login unmap ACCOUNT")
 
 

@@ -57,7 +57,9 @@ def _check_same(login: Login, device: str) -> None:
 def save(login: Login) -> None:
     keys = {"socket": login.socket, "daemon_uid": login.daemon_uid, "device": login.device, "services": login.services}
     lines = ["# Written by: knownface login", *(f"{key} = {_toml(value)}" for key, value in keys.items())]
-    lines += ["", "[accounts]", *(f"{_toml(account)} = {_toml(person)}" for account, person in login.accounts.items())]
+    for name, table in (("accounts", login.accounts), ("insisted", login.insisted), ("trials", login.trials)):
+        if table:
+            lines += ["", f"[{name}]", *(f"{_toml(key)} = {_toml(value)}" for key, value in table.items())]
     write_atomically(Path(login.path), "\n".join(lines).encode() + b"\n", mode=0o644)
 
 

@@ -23,7 +23,7 @@ _PROBE_S = 0.5
 
 def authenticate(login: Login, service: str, account: str, pam: dict[str, str], talk: Conversation) -> bool:
     terminal = pam.get("PAM_TTY", "")
-    if service in services.NO_PROMPTS or is_remote(service, pam.get("PAM_RHOST", "")):
+    if is_remote(service, pam.get("PAM_RHOST", "")):
         return False
     # Network services borrow the name "login" by default, so it counts only on a virtual console.
     if service == "login" and not terminal.removeprefix("/dev/").removeprefix("tty").isdecimal():
@@ -34,7 +34,8 @@ def authenticate(login: Login, service: str, account: str, pam: dict[str, str], 
         _unlock_beside_the_password(login, user, session)
         return False
     unseen = service in services.TERMINAL_ONLY and not terminal
-    unseen = unseen or bool(session and service not in services.SCREENS and _is_locked(session))
+    over_the_lock = service in services.SCREENS or login.insisted.get(service) is True
+    unseen = unseen or bool(session and not over_the_lock and _is_locked(session))
     _prove(TrustedDaemon(login, account), None if unseen else talk, at_screen=service in services.SCREENS)
     return True
 
@@ -64,6 +65,14 @@ def _is_locked(session: str) -> bool:
     return Desktop(session).locked
 
 
+def _show_trial_code(login: Login, service: str, account: str, remote_host: str) -> None:
+    from knownface_tools.login import trial
+
+    if trial.is_running(login, service) and not is_remote(service, remote_host):
+        session = desktop_in_front(pwd.getpwnam(account).pw_uid)
+        trial.show_code(login, service, locked=bool(session and _is_locked(session)))
+
+
 def _unlock_beside_the_password(login: Login, user: pwd.struct_passwd, session: str) -> None:
     """A lock screen takes no password while PAM is busy, so the proof runs apart, with the user's own rights."""
     import subprocess
@@ -86,7 +95,11 @@ def _answer(login: Login, purpose: str, pam: dict[str, str], talk: Conversation)
     service, account = pam.get("PAM_SERVICE", ""), pam.get("PAM_USER", "")
     if purpose == "test":
         return rehearse(login, account, talk)
-    if pam.get("PAM_TYPE") != purpose or service not in login.services or account not in login.accounts:
+    if pam.get("PAM_TYPE") != purpose or account not in login.accounts:
+        return False
+    if not services.takes_a_face(login, service):
+        if purpose == "auth" and service in login.trials:
+            _show_trial_code(login, service, account, pam.get("PAM_RHOST", ""))
         return False
     if purpose != "auth":
         password_login.note_success(login, account, service)

@@ -1,23 +1,19 @@
 """Reading PAM's files as Linux-PAM does: vendor folders, includes, comments and continued lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from knownface.base.errors import RefusedError
 
 HELPER = "knownface_tools.login.pam_helper"
+COMMENT = "# Face login. Take it out with: knownface login disable\n"
+BLOCK = re.compile(rf"{re.escape(COMMENT)}(?:auth \[success=ignore .*\n)*.*{HELPER}.*\n(?:account .*{HELPER}.*\n)?")
 _CONTINUED = r"\\[ \t]*\n"
 _LINE = re.compile(rf"^(?:[^#\n]*{_CONTINUED})*.*\n?", re.MULTILINE)
 _RULE = re.compile(r"\s*(?:-?(\w+)\s+(\[[^]]*]|\w+)|@(include))\s+(\S+)\s*(.*)", re.DOTALL)
 _MAX_DEPTH = 16
-_WORDS = {  # on success, and on failure
-    "required": ("ok", "bad"),
-    "requisite": ("ok", "die"),
-    "sufficient": ("done", "ignore"),
-    "optional": ("ok", "ignore"),
-}
 
 
 @dataclass(frozen=True)
@@ -35,31 +31,6 @@ class Rule:
     @property
     def module(self) -> str:
         return Path(self.target).stem
-
-    @property
-    def is_ours(self) -> bool:
-        return HELPER in self.arguments
-
-    @property
-    def jumps(self) -> bool:
-        return bool(re.search(r"=\s*\d", self.control))
-
-    @property
-    def binding(self) -> bool:
-        """Whether its failure fails the login."""
-        if not self.control.startswith("["):
-            return self.control in ("required", "requisite")
-        return "default" not in self._actions or bool({"bad", "die"} & {*self._actions.values()})
-
-    def action(self, succeeds: bool) -> str:
-        """What PAM does next: a word, or how many rules it jumps over."""
-        if self.control in _WORDS:
-            return _WORDS[self.control][not succeeds]
-        return self._actions.get("success" if succeeds else "auth_err", self._actions.get("default", "bad"))
-
-    @property
-    def _actions(self) -> dict[str, str]:
-        return dict(re.findall(r"(\w+)\s*=\s*(\w+)", self.control))
 
 
 def parse(text: str, kind: str) -> Iterator[Rule]:
@@ -81,22 +52,21 @@ class PamFolders:
     def __init__(self, etc: Path) -> None:
         self.root = etc.absolute().parent
         self.own = etc.absolute() / "pam.d"
+        self.all = (self.own, self.root / "usr/lib/pam.d", self.root / "usr/etc/pam.d")
 
     def find(self, name: str, vendors: bool = False) -> Path | None:
         """With `vendors`, only theirs."""
-        folders = (self.own, self.root / "usr/lib/pam.d", self.root / "usr/etc/pam.d")[vendors:]
-        return next((folder / name for folder in folders if (folder / name).is_file()), None)
+        return next((folder / name for folder in self.all[vendors:] if (folder / name).is_file()), None)
 
-    def expand(self, rule: Rule, kind: str, substacks: bool = True, depth: int = 0) -> Iterator[Rule]:
-        """The rule itself, or all that it includes."""
-        if not rule.includes or (rule.control == "substack" and not substacks):
-            yield rule
-            return
-        for inner in self.included(rule, kind, depth):
-            yield from self.expand(inner, kind, substacks, depth + 1)
-
-    def included(self, rule: Rule, kind: str, depth: int = 0) -> list[Rule]:
-        path = self.find(rule.target)
-        if not path or depth > _MAX_DEPTH:
-            raise RefusedError(f"the PAM file {rule.target} is missing, or includes itself; repair {self.own}")
-        return list(parse(path.read_text(errors="replace"), kind))
+    def expand(self, rules: Iterable[Rule], kind: str, depth: int = 0) -> Iterator[Rule]:
+        """The rules with all that they include, less face login's block. A substack's rule marks both of its ends."""
+        for rule in rules:
+            if not rule.includes:
+                yield rule
+                continue
+            path = self.find(rule.target)
+            if not path or depth > _MAX_DEPTH:
+                raise RefusedError(f"the PAM file {rule.target} is missing, or includes itself; repair {self.own}")
+            included = parse(BLOCK.sub("", path.read_text(errors="replace")), kind)
+            end = [rule] if rule.control == "substack" else []
+            yield from (*end, *self.expand(included, kind, depth + 1), *end)
