@@ -116,6 +116,15 @@ def follow_after_a_key(desk, session):
     return happens(lambda: not session.locked, 15), f"in {time.monotonic() - pressed_at:.1f} s"
 
 
+def guess_wrong(count):
+    for _ in range(count):
+        run(f"echo wrong | runuser -u nobody -- su {USER} -c true", check=False)
+
+
+def tally():
+    return run(f"faillock --user {USER}").splitlines()[2:]  # below its headings
+
+
 def with_a_lockout_module(desk, session):
     """As on Arch, where three wrong passwords lock the account."""
     shared = Path("/etc/pam.d/common-auth")
@@ -124,10 +133,19 @@ def with_a_lockout_module(desk, session):
         shared.write_text(_FAILLOCK)
         run(f"{BIN}/knownface login enable --again")
         desk.leave(session)
+        guess_wrong(1)
         passed, _ = follow_after_a_key(desk, session)
         time.sleep(3)
-        counted = run(f"faillock --user {USER}").splitlines()[2:]  # below its headings
-        report("a face counts as no wrong password", passed and not counted, counted)
+        report("a face adds no wrong password, and wipes none", passed and len(tally()) == 1, tally())
+        desk.leave(session)
+        guess_wrong(2)
+        run(as_user("systemctl --user start knownface-agent"))
+        time.sleep(12)  # the agent must see the seat empty before a return counts
+        desk.sit_down()
+        report("no face during a lockout", not happens(lambda: desk.given or not session.locked, 8), tally())
+        run(as_user("systemctl --user stop knownface-agent"))
+        run(f"faillock --user {USER} --reset; loginctl unlock-session {session.id}")
+        until(lambda: not session.locked)
     finally:
         shared.write_text(stock)
         run(f"{BIN}/knownface login enable --again")

@@ -12,7 +12,6 @@ from harness.commands import until
 from harness.logind import private_logind
 from harness.scenes import Stage, daemon_on
 from knownface.base.errors import CameraError, RefusedError
-from knownface.commands.accounts import Login
 from knownface_tools.login import mapping
 from knownface_tools.login.agent import Agent
 from knownface_tools.login.agent_settings import AgentSettings
@@ -61,25 +60,6 @@ def test_the_seat(timeline, actions):
                 locked = locked or action == "lock"
             t += 0.5
     assert done == actions
-
-
-@pytest.fixture
-def login(cli, turners, tmp_path, monkeypatch):
-    # Whoever runs the tests may have no password. test_pam.py locks an account.
-    monkeypatch.setattr("knownface_tools.login.unlock.check_not_locked", lambda _: None)
-    monkeypatch.setattr("knownface_tools.login.unlock._reset_lockout", lambda *_: None)  # it is this computer's own
-    (tmp_path / "etc/knownface").mkdir(0o755, parents=True)
-    login = Login(str(tmp_path / "etc/knownface/login.toml"))
-    login.socket, login.daemon_uid = cli.open().socket, os.getuid()
-    login.accounts[getpass.getuser()] = cli.json("people", "show", "Owner")["person"]
-    mapping.save(login)
-    return login
-
-
-@pytest.fixture
-def logind(monkeypatch):
-    with private_logind(monkeypatch) as logind:
-        yield logind
 
 
 def agent_at(daemon, login, logind, **settings):

@@ -16,6 +16,7 @@ from knownface_tools.login.desktop import NOTIFICATIONS, call, notify
 from knownface_tools.login.trusted_daemon import Show
 
 _ARROWS = {"left": "←  {}", "right": "{}  →"}
+_GNOME = "org.gnome.Shell"
 _OSD = DBusAddress("/org/kde/osdService", "org.kde.plasmashell", "org.kde.osdService")
 _POWER = DBusAddress("/org/kde/Solid/PowerManagement", *["org.kde.Solid.PowerManagement"] * 2)
 _MONITOR_WAKE_S = 1.5  # an allowance, as nothing tells when a monitor has a picture again
@@ -88,10 +89,16 @@ def lock_screen(awake: bool) -> Iterator[Show]:
             screen.close()
 
 
+def is_gnome_or_plasma() -> bool:
+    with suppress(OSError, KeyError, UnreachableError), open_dbus_connection("SESSION") as bus:
+        return any(call(bus, message_bus.NameHasOwner(name))[0] for name in (_OSD.bus_name, _GNOME))
+    return False
+
+
 def _recognise(bus: Any, awake: bool) -> _Gnome | _Plasma:
     if call(bus, message_bus.NameHasOwner(_OSD.bus_name))[0]:
         return _Plasma(bus)
-    if call(bus, message_bus.NameHasOwner("org.gnome.Shell"))[0]:
+    if call(bus, message_bus.NameHasOwner(_GNOME))[0]:
         try:
             return _Gnome(bus, awake)
         except (OSError, subprocess.TimeoutExpired) as error:

@@ -10,8 +10,9 @@ from functools import partial
 from knownface.base.errors import KnownfaceError, RefusedError
 from knownface.commands.accounts import Login
 from knownface.door.speaker import Speaker
-from knownface_tools.login import pam_stack
+from knownface_tools.login import pam_stack, services
 from knownface_tools.login.agent_settings import read_agent_settings
+from knownface_tools.login.faillock import Faillock
 from knownface_tools.login.locality import desktop_in_front
 from knownface_tools.login.pam_rules import PamFolders
 
@@ -32,6 +33,7 @@ def rehearse(login: Login, folders: PamFolders, account: str, say: Callable[[str
         step(f"PAM service {service}", partial(_check_lines, folders, service, login))
     if not login.services:
         say("note    no PAM service takes a face, so only the agent does; see: knownface login enable --help")
+    step("no lockout by pam_faillock", lambda: Faillock(folders, account).check())
     if desktop_in_front(os.getuid()):
         if read_agent_settings().sound:
             step("spoken prompts", _check_sound)
@@ -45,6 +47,7 @@ def rehearse(login: Login, folders: PamFolders, account: str, say: Callable[[str
 
 
 def _check_lines(folders: PamFolders, service: str, login: Login) -> None:
+    services.check_shows_prompts(login, service)
     if not pam_stack.is_current(folders, service, login.path):
         raise RefusedError(f"its lines are missing or out of date; run: sudo knownface login enable {service}")
 

@@ -18,7 +18,7 @@ class TrustedDaemon:
         if account not in login.accounts:
             raise SettingsError(f"no face is mapped to {account}; run: sudo knownface login map {account} NAME")
         self.account, self.person = account, login.accounts[account]
-        self._login_file = login.path
+        self.login_file = login.path
         self._call: Callable[[dict[str, Any], Callable[[dict[str, Any]], None], float], dict[str, Any]]
         if login.device:
             from knownface_tools.login.paired import PairedDevice
@@ -49,7 +49,7 @@ class TrustedDaemon:
             raise RefusedError("the proof answers another question")
         if not at_screen and proof.get("proof") != "challenge":
             raise RefusedError("the proof is weaker than was asked for")
-        if Login(self._login_file).accounts.get(self.account) != self.person:
+        if Login(self.login_file).accounts.get(self.account) != self.person:
             raise RefusedError(f"that face no longer stands for {self.account}")
 
     def forgive(self, at_screen: bool = True) -> None:

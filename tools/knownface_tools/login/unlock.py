@@ -6,11 +6,10 @@ The daemon takes one request for proof at a time, so whichever comes second is r
 import logging
 import os
 import pwd
-import shutil
-import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 
 from knownface.base.errors import KnownfaceError, RefusedError, UnreachableError
 from knownface.commands.accounts import Login
@@ -18,13 +17,16 @@ from knownface.door.speaker import Speaker
 from knownface_tools.login.account_lock import check_not_locked
 from knownface_tools.login.agent_settings import read_agent_settings
 from knownface_tools.login.desktop import Desktop
-from knownface_tools.login.lock_screen import lock_screen
+from knownface_tools.login.faillock import Faillock
+from knownface_tools.login.lock_screen import is_gnome_or_plasma, lock_screen
+from knownface_tools.login.pam_rules import PamFolders
 from knownface_tools.login.trusted_daemon import Show, TrustedDaemon
 
 log = logging.getLogger(__name__)
 
 _VERIFY_S = 15.0
-_OPENING_S = 5.0
+_OPENING_S = 10.0
+_COUNTING_S = 1.0  # an allowance for PAM to finish, once the lock screen has gone
 
 
 def try_unlock(daemon: TrustedDaemon, desktop: Desktop, sound: bool, awake: bool = False) -> bool:
@@ -45,25 +47,33 @@ def try_unlock(daemon: TrustedDaemon, desktop: Desktop, sound: bool, awake: bool
 
     try:
         check_not_locked(daemon.account)
+        faillock = Faillock(PamFolders(Path(daemon.login_file).parent.parent), daemon.account)
+        # Only GNOME's and Plasma's entries in the tally are known, so elsewhere there must be room for one to stay.
+        spare = 0 if is_gnome_or_plasma() else 1
+        faillock.check(spare)
         with ExitStack() as stack:
             ways = _ways_to_prompt(stack, sound, awake)
             daemon.verify(_VERIFY_S, show if ways else None, at_screen=True)
-            if desktop.active:
-                log.info("unlocking")
-                desktop.unlock()
-                _reset_lockout(daemon.account, desktop)
+            if not (desktop.locked and desktop.active):
+                raise RefusedError("the lock screen has gone")
+            faillock.check(spare)  # someone may have been guessing during the challenge
+            log.info("unlocking")
+            desktop.unlock()
+        if faillock.in_use and _has_opened(desktop):
+            faillock.take_back_closed_prompt()
     except KnownfaceError as error:
         log.info("not unlocking: %s", error)
     return "left" in prompts or "right" in prompts
 
 
-def _reset_lockout(account: str, desktop: Desktop) -> None:
-    """As a good password would. A lock screen that closes at its password prompt makes PAM count a wrong one."""
-    if faillock := shutil.which("faillock", path="/usr/sbin:/usr/bin"):
-        deadline = time.monotonic() + _OPENING_S
-        while desktop.locked and time.monotonic() < deadline:
-            time.sleep(0.2)
-        subprocess.run([faillock, "--user", account, "--reset"], capture_output=True)
+def _has_opened(desktop: Desktop) -> bool:
+    deadline = time.monotonic() + _OPENING_S
+    while desktop.locked:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.2)
+    time.sleep(_COUNTING_S)
+    return desktop.active and not desktop.locked
 
 
 def _ways_to_prompt(stack: ExitStack, sound: bool, awake: bool) -> list[Show]:
