@@ -54,6 +54,18 @@ class Stage:
         return 0.0
 
 
+class Mistaken:
+    """An actor who makes the first `right` turns of each challenge as told, and the rest the other way."""
+
+    def __init__(self, actor, right=0):
+        self._actor, self._right, self._cues = actor, right, []
+
+    def frame(self, t, cue):
+        self._cues = [] if cue is None else self._cues + [cue] * ([cue] != self._cues[-1:])
+        wrong = len(self._cues) - self._cues.count("front") > self._right
+        return self._actor.frame(t, {"left": "right", "right": "left"}.get(cue, cue) if wrong else cue)
+
+
 class Watched:
     """A daemon, with what tests want to know of it as plain data."""
 
@@ -65,6 +77,11 @@ class Watched:
     state = property(lambda self: msgspec.to_builtins(self.handle.snapshot.state))
     camera = property(lambda self: self.handle.snapshot.state.camera)
     frames = property(lambda self: self.handle.snapshot.frames)
+
+    @property
+    def failures(self):
+        """Those that count towards a wait."""
+        return {key: count for key, count in self.audit.failures.copy().items() if not key.endswith("/excused")}
 
 
 @contextmanager

@@ -39,9 +39,8 @@ def soak(footage: Path, folder: Path, hours: int, hour_s: float = 3600, sets: st
     cli, chance, counts, rows = Cli(folder / "home"), random.Random(0), Counter[str](), []
     visits, room = sorted(footage.glob(f"{sets}/probe/*/*")), Loop(still_room(2), FPS)
     with Mosquitto(folder / "broker") as broker, fake_board(folder / "board"):
-        cli.configure(
-            f"[gallery]\ncapacity = 150\n[door]\nrelay_pin = 17\n[prompts]\nscreen = true\n{broker.section()}"
-        )
+        door = "[door]\nrelay_pin = 17\n[prompts]\nleft_pin = 5\nright_pin = 6"
+        cli.configure(f"[gallery]\ncapacity = 150\n{door}\n{broker.section()}")
         for people in footage.glob(f"{sets}/enroll"):
             cli("enroll", "--folder", people)
         local, stage = Local(cli.open()), Stage(speed=math.inf)

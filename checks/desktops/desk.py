@@ -67,7 +67,7 @@ class Desk:
 
     @property
     def failures(self):
-        return sum(self.daemon.audit.failures.values())
+        return sum(self.daemon.failures.values())
 
     @property
     def verified_at(self):

@@ -11,7 +11,8 @@ from pathlib import Path
 from harness.proof_trials import Result, Trials, times
 from knownface.capture.frame import FPS
 from knownface.proof.cooldown import Cooldown
-from knownface.proof.prover import ProofRequest, Prover
+from knownface.proof.prover import Prover
+from knownface.proof.request import ProofRequest
 from knownface.tracking.pipeline import Pipeline
 
 _POLL_S = 0.15  # the agent's
@@ -35,7 +36,8 @@ class LockScreenTrials(Trials):
                 if event.type == "arrived" and result.named_s is None:
                     result.named_s, asks = t, [(max(t + self.chance.uniform(0, _POLL_S), like["asked_s"]), event)]
             if asks and t >= asks[0][0]:
-                prover.ask(ProofRequest(asks.pop()[1].person, mode, seconds, "nonce", at_screen=True, confirms=True))
+                person = asks.pop()[1].person
+                prover.ask(ProofRequest(person, mode, seconds, "nonce", at_screen=True, display="confirms"))
             for event in prover.step(t):
                 if event.type == "verified":
                     result.verified_s = t + like["opening_s"]

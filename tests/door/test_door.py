@@ -1,7 +1,6 @@
 """Visits to the door, as timelines."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -15,17 +14,6 @@ from knownface.door import clock
 def log(cli):
     entries = cli.json("log", "--outcome", "opened", "--outcome", "denied")
     return [(entry["what"], entry["name"], entry["detail"]) for entry in entries]
-
-
-def meanwhile(door, run, *arguments):
-    """A command that needs the daemon's answer, while its steps show the same actor and take no time."""
-    with ThreadPoolExecutor() as pool:
-        running, t = pool.submit(run, *arguments), door.stage.t
-        while not running.done():
-            door.stage.t = t
-            door.daemon.step()
-            threading.Event().wait(0.1)
-    return running.result()
 
 
 def test_nobody_gets_in_until_allowed_and_then_once_a_visit(cli, turners, doorway):
@@ -79,6 +67,7 @@ def test_someone_who_is_denied_after_it_opened_is_not_told_to_come_back(cli, tur
         assert door.comes(turners.owner) == 1
         cli("door", "deny", "Owner")
         assert (door.comes(turners.owner, 2), door.stages[-2:]) == (1, ["opened", "no_rule"])
+    assert door.decisions()[-2:] == [("opened", "Owner", "verified"), ("denied", "Owner", "no_rule")]
 
 
 def test_someone_who_is_waiting_when_their_hours_begin_is_let_in(cli, turners, doorway):
@@ -138,7 +127,7 @@ def test_an_administrator_can_clear_a_wait(cli, turners, doorway):
         assert door.comes(turners.owner, 3) == 0
         (standing,) = door.daemon.handle.snapshot.door
         assert standing.stage == "locked_out" and 26 <= standing.retry_s <= 28
-        assert meanwhile(door, cli, "door", "clear", "owner") == "Owner can try again now\n"
+        assert door.meanwhile(cli, "door", "clear", "owner") == "Owner can try again now\n"
         assert door.comes(turners.owner) == 1
     assert [entry["what"] for entry in cli.json("log", "--person", "Owner")][-3:] == ["denied", "clear", "opened"]
 
@@ -150,6 +139,29 @@ def test_with_a_button_the_challenge_waits_for_it(cli, turners, doorway):
         assert (door.lights, door.stages, door.decisions()) == ({(None, 0, 0)}, ["press_button"], [])
         door.board.press(door.BUTTON)
         assert door.comes(turners.owner) == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "reason"),
+    [
+        (None, "no_rule"),
+        (("--hours", "Sun"), "out_of_hours"),
+        (("--from", "2999-01-01"), "not_started"),
+        (("--until", "2999-01-01"), "expired"),
+        (("--until", "2999-01-01"), "clock_not_set"),
+        ((), "fault"),
+    ],
+)
+def test_with_a_button_a_refusal_is_logged_once_whether_or_not_it_is_pressed(cli, turners, doorway, rule, reason):
+    if rule is not None:
+        cli("door", "allow", "Owner", *rule)
+    with doorway("button_pin = 22", prompts="screen = true") as door:
+        door.began = {"expired": door.began.replace(year=3000), "clock_not_set": None}.get(reason, door.began)
+        door.comes(turners.owner, 2)
+        assert (door.stages, door.decisions()) == ([reason], [("denied", "Owner", reason)])
+        door.board.press(door.BUTTON)
+        assert door.comes(turners.owner, 2) == 0
+    assert [entry["reason"] for entry in cli.json("log", "--outcome", "denied")] == [reason]
 
 
 def test_a_relay_that_cannot_be_driven_is_a_denial_and_costs_no_failure(cli, turners, doorway):

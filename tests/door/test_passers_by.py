@@ -9,19 +9,13 @@ from harness.actors import photo_swapper, stills_of
 from harness.reach import Afar
 from knownface.client.targets import Local
 from knownface.commands.status import Presence
-from knownface.proof.prover import ProofRequest
+from knownface.proof.request import ProofRequest
 
 WALL = np.full((720, 1280, 3), 110, np.uint8)
 
 
 def types(door):
     return [event["type"] for event in door.daemon.events]
-
-
-@pytest.fixture
-def allowed(cli, turners):
-    cli("door", "allow", "Owner")
-    return turners
 
 
 def test_someone_who_walks_past_is_named_but_neither_asked_nor_denied(doorway, allowed, models):
@@ -43,6 +37,20 @@ def test_someone_who_waits_far_off_is_asked_once_they_come_near(doorway, allowed
         assert types(door) == ["arrived"]
         assert door.comes(actor, 7) == 1
         assert [event["near"] for event in door.daemon.events if event["type"] == "verified"] == [True]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [lambda t: (45 + 25 * t, 600 + 350j), lambda t: (56, complex(200 + 300 * t, 350))],
+    ids=["towards the door", "across it"],
+)
+def test_someone_who_walks_through_an_open_door_is_asked_for_no_turn(doorway, allowed, models, path):
+    with doorway() as door:
+        for _ in range(3):
+            door.comes(Afar(allowed.photo, WALL, path, models), 1.8)
+            door.leaves()
+        assert "front" in door.prompts() and "side" not in door.prompts()
+        assert not door.daemon.audit.failures
 
 
 def test_proof_of_someone_who_stays_far_off_is_refused_for_that(doorway, turners, models):

@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 
 from harness.commands import named, until
 from harness.proof_trials import times
-from harness.scenes import Stage, daemon_on
+from harness.scenes import Mistaken, Stage, daemon_on
+from knownface.base.errors import RefusedError
+from knownface.client.targets import Local
+from knownface.commands.proof import Verify
 from knownface.proof.cooldown import Cooldown
 from knownface.proof.failures import Failed
 from knownface.proof.movement import Challenge, FreeTurn
@@ -73,7 +76,7 @@ def test_an_opening_turn_is_free_and_leaves_both_others_at_stake(seed):
     assert asked == [False, False, True, True, True, True]
 
 
-def test_nothing_is_at_stake_until_a_request_to_turn_has_shown():
+def test_no_turn_is_asked_for_until_the_first_prompt_has_shown():
     challenge = Challenge(random.Random(1), confirmed=True)
     for n in range(90):
         challenge.step(n / 20, view(0))
@@ -83,7 +86,6 @@ def test_nothing_is_at_stake_until_a_request_to_turn_has_shown():
             challenge.confirm("front", n / 20)
             challenge.step(n / 20, view(0))
     assert challenge.cue != "front"
-    assert not challenge.at_stake
 
 
 @given(seeds, st.none() | st.floats(0, 1.4))
@@ -175,10 +177,13 @@ def test_a_real_head_turn_is_verified_and_speech_is_not(cli, footage):
 
 
 def test_failures_count_across_tracks_and_restarts(cli, turners):
-    stage = Stage(turners.photo)
+    stage, ask = Stage(Mistaken(turners.owner, right=1)), Verify("Owner", "n" * 16, hurried=True)
     for tries in (2, 1):
-        with daemon_on(cli.open(), stage):
-            assert all("no smooth turn" in cli.run("verify", "Owner").stderr for _ in range(tries))
+        with daemon_on(cli.open(), stage) as daemon:
+            for _ in range(tries):
+                until(lambda: daemon.state["present"])
+                with pytest.raises(RefusedError, match="the other way"):
+                    Local(cli.open()).call(ask)
     stage.actor = turners.owner
     with daemon_on(cli.open(), stage):
         assert "too many failed tries" in cli.run("verify", "Owner").stderr

@@ -3,11 +3,13 @@ import subprocess
 import sys
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from harness.browser import visit
 from harness.commands import until
 from harness.pages import NAMES, alter, kiosk, running, visitor
+from harness.scenes import Mistaken, Stage, daemon_on
 from knownface.client.targets import Local
 from knownface.commands.access import Allow, SetDoor
 from knownface.commands.pause import Pause
@@ -42,6 +44,8 @@ def test_it_gives_out_only_the_screen_and_only_to_its_own_page(enrolled):
         assert site.request("/screen", Origin="http://example.test").status == 403
         assert site.request("/screen").headers["Cross-Origin-Resource-Policy"] == "same-origin"
         assert site.request("/screen", "POST").status == 405
+        assert site.request("/showing?kind=idle", "POST", Origin="http://example.test").status == 403
+        assert site.request(f"/showing?kind={'x' * 500}", "POST").status == 200
 
 
 def test_it_loads_no_vision_code():
@@ -75,6 +79,44 @@ def test_it_follows_the_doors_decision(browser, cli, turners, door):
         alter(cli, Allow("Owner", RuleChange()))
         until(lambda: "welcome" in page.evaluate("kinds"), 90)
         assert door.board.pulses(17) == 1
+
+
+def test_only_a_page_in_view_counts_as_a_screen(browser, cli, turners, door):
+    def no_page():
+        return "no kiosk page is showing" in cli("status")
+
+    door.configure()
+    alter(cli, Allow("Owner", RuleChange()))
+    with daemon_on(cli.open(), stage := Stage(turners.photo, speed=1)) as daemon, kiosk(cli) as site:
+        until(lambda: b"out of order" in site.request("/screen").body and no_page())
+        assert "start knownface-kiosk" in cli.run("doctor").stdout
+        assert not any("prompt" in event for event in daemon.events)
+        stage.actor = None
+        until(lambda: not daemon.state["present"])
+        with visit(browser, site.address) as page:
+            until(lambda: not no_page())
+            page.evaluate("Object.defineProperty(document, 'visibilityState', { value: 'hidden', configurable: true })")
+            until(no_page)
+            page.evaluate("delete document.visibilityState")
+            until(lambda: not no_page())
+        stage.actor = turners.photo  # while the daemon has yet to miss the page
+        until(no_page)
+        assert not {"left", "right"} & {event.get("prompt") for event in daemon.events}
+        assert daemon.audit.failures == {}
+
+
+@pytest.mark.parametrize("at_door", [True, False])
+def test_it_says_what_went_wrong_in_the_owners_words(browser, cli, turners, door, at_door):
+    door.configure() if at_door else cli.configure("[prompts]\nscreen = true\non_arrival = true")
+    alter(cli, Allow("Owner", RuleChange()))
+    (cli.home / "kiosk.toml").write_text('wrong_way = "Andere Seite"')
+    with door() as stage, kiosk(cli) as site, visit(browser, site.address) as page:
+        words = expect(page.locator("main"))
+        words.to_have_text("Look at the camera")
+        stage.actor = Mistaken(turners.owner)
+        words.to_contain_text("Sorry, OwnerAndere Seite")
+        stage.actor = turners.owner
+        words.to_have_text("Welcome, Owner")
 
 
 def test_a_paused_door_tells_of_its_button(enrolled, door):

@@ -6,6 +6,7 @@ from knownface.base.events import Event
 from knownface.base.state import State
 from knownface.commands.status import News
 from knownface.door.reasons import WORDS, Standing
+from knownface.proof.failures import WORDS as CAUSES
 from knownface_tools.web.kiosk_words import Words
 from knownface_tools.web.screen import Screen, Sight
 
@@ -23,16 +24,16 @@ class Kiosk:
         return self.screen.step(News("one", 0, list(events), [], state, list(door)), stranger, t)
 
 
-def prompt(kind, track=1):
-    return Event("prompt", track, LI, prompt=kind)
+def prompt(kind, track=1, cause=None):
+    return Event("prompt", track, LI, "li", prompt=kind, cause=cause)
 
 
 def event(kind, track=1):
     return Event(kind, track, LI, "li")
 
 
-def at(stage, retry_s=None, person="li"):
-    return [Standing(1, person, stage, retry_s)]
+def at(stage, retry_s=None, person="li", cause=None):
+    return [Standing(1, person, stage, retry_s, cause)]
 
 
 def test_a_challenge_from_start_to_end_without_a_door():
@@ -79,6 +80,32 @@ def test_each_refusal_is_told_for_as_long_as_it_holds(reason):
     kiosk = Kiosk(door=True)
     told = Sight("refused", "Sorry", [LI], [getattr(SAYS, reason)])
     assert kiosk(0, event("denied"), door=at(reason)) == kiosk(3600, door=at(reason)) == told
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_it_says_why_a_try_failed_and_still_does_in_a_lockout(cause):
+    why, failed, wait = getattr(SAYS, cause), prompt("failed", cause=cause), prompt("wait", cause=cause)
+    for proof in ("challenge", "turn"):
+        kiosk = Kiosk(proof=proof)
+        assert kiosk(0, event("arrived"), failed) == kiosk(5) == Sight("refused", "Sorry", [LI], [why])
+    assert Kiosk()(0, wait).details == [why, SAYS.locked_out]
+    kiosk, retry = Kiosk(door=True), "Stay here to try again in 3 s"
+    assert kiosk(0, failed, door=at("no_proof", 3, cause=cause)).details == [why, retry]
+    assert kiosk(3, wait, door=at("locked_out", 3, cause=cause)).details == [why, SAYS.locked_out, retry]
+
+
+def test_an_outcome_outlasts_the_button_and_the_camera_that_it_woke():
+    failed, paused = prompt("failed", cause="wrong_way"), replace(EMPTY, camera="paused")
+    kiosk = Kiosk(door=True, button=True)
+    assert kiosk(0, failed, door=at("press_button")).details == kiosk(3, state=paused).details == [SAYS.wrong_way]
+    assert kiosk(9, state=paused).kind == "button"
+    assert kiosk(20, event("opened"), event("left"), state=paused).kind == "welcome"
+
+
+def test_a_refusal_is_not_left_for_whoever_comes_next():
+    kiosk, other = Kiosk(), replace(EMPTY, present=["Other"], present_ids=["other"])
+    assert kiosk(0, prompt("failed", cause="out_of_view")).kind == "refused"
+    assert kiosk(2, state=other).kind == "greeting"
 
 
 def test_it_says_what_to_do_next():

@@ -20,6 +20,7 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     proof: str | None = None
     nonce: str | None = None
     reason: str | None = None  # why the door opened, or stayed shut
+    cause: str | None = None  # why a try at proof failed
     # The face's centre and width, as shares of the view, and whether that makes it near.
     x: float | None = None
     y: float | None = None

@@ -39,7 +39,7 @@ class ShowView(Request[View], frozen=True):
                     "pictures_off",
                 )
             loop.viewed_until = loop.t + _LINGER_S
-            return view_of(loop.picture, loop.access.pipeline.tracks, self.picture) if loop.picture else None
+            return view_of(loop.picture, loop.tracks, self.picture) if loop.picture else None
 
         with closing(context.daemon.watch(look)) as steps:
             # Every other picture of an infrared camera's is black.

@@ -26,7 +26,7 @@ class Examine(Request[Findings], frozen=True):
         home, daemon = context.store.home, context.daemon
 
         def glimpse(loop: LoopState) -> Glimpse | None:
-            view = loop.picture and view_of(loop.picture, loop.access.pipeline.tracks)
+            view = loop.picture and view_of(loop.picture, loop.tracks)
             return Glimpse(view, loop.t, loop.frames, loop.busy_s) if view else None
 
         def camera() -> Iterator[Verdict]:

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # these load OpenCV, which a command on the gallery has no us
     from knownface.audit.writer import AuditWriter
     from knownface.capture.picture import Picture
     from knownface.control.access import AccessControl
+    from knownface.tracking.tracks import Track
     from knownface.vision.models import FaceModels
 
 _T = TypeVar("_T")
@@ -35,6 +36,7 @@ class LoopState:
     audit: "AuditWriter"
     t: float
     picture: "Picture | None" = None  # None if none came in this step; the camera takes it back at the next
+    tracks: "list[Track]" = field(default_factory=list)  # its faces, which have no names while the camera rests
     viewers: int = 0  # requests that need the camera open
     viewed_until: float = -math.inf  # it stays open until then too, for whoever is aiming it
     pictures_until: float = -math.inf  # when pictures stop going to paired administrators

@@ -39,6 +39,7 @@ def pause_left_s(folder: Path) -> float:
 class Pause(Request[Done], frozen=True):
     seconds: Annotated[float, Meta(ge=0, le=86400)]  # 0 resumes
     role = "workstation"
+    patience_s = 30.0  # a challenge may have to end first
     needs_daemon = True
 
     def authorise(self, caller: Caller) -> None:
@@ -49,12 +50,19 @@ class Pause(Request[Done], frozen=True):
     def run(self, context: Context) -> Done:
         what, detail = ("pause", f"for {self.seconds / 60:g} minutes") if self.seconds else ("resume", "")
 
-        def pause(loop: LoopState) -> None:
+        def pause(loop: LoopState) -> bool:
+            if self.seconds:
+                # A user's own program could otherwise call off each challenge whose side did not suit its video.
+                if loop.access.prover.at_stake and context.caller.role != "admin":
+                    return False
+                loop.access.call_off()
             loop.paused_until = loop.t + self.seconds
             loop.audit.record(Entry(what, detail=detail, by=context.caller.name))
+            return True
 
         with _one_at_a_time:
-            context.daemon.send(pause)
+            while not context.daemon.send(pause):
+                pass  # each try waits for a step of the frame loop
             try:
                 _file(context.store.home.folder).write(_Saved(time.time(), self.seconds))
             except StorageError as error:

@@ -1,7 +1,7 @@
 """The request for proof that a person is there, and those that go with it at a login."""
 
 from contextlib import closing
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -13,9 +13,7 @@ from knownface.base.state import DaemonEvent
 from knownface.commands.handle import LoopState
 from knownface.commands.request import Context, Done, Request
 from knownface.gallery import names
-
-if TYPE_CHECKING:
-    from knownface.proof.prover import ProofRequest
+from knownface.proof.request import Display, ProofRequest
 
 _SHOW_UP_S = 3.0  # of video. With no sign of the person by then, the answer is no
 _HURRIED_S = 0.6  # a camera that was on already has had its time to recognise them
@@ -32,7 +30,7 @@ class Verify(Request[DaemonEvent], frozen=True):
     challenge: bool = False  # even where the device is content with a turn
     at_screen: bool = False  # for a login or lock screen, so that `LoggedIn` takes a failure back
     hurried: bool = False  # a password prompt waits behind this, so give up early
-    display: Literal["instant", "confirms", "none"] = "instant"  # how the caller shows prompts; see `Shown`
+    display: Display = "instant"  # how the caller shows prompts; see `Shown`
     role = "workstation"
     patience_s = 60.0
     needs_daemon = True
@@ -42,22 +40,18 @@ class Verify(Request[DaemonEvent], frozen=True):
         return person == self.who
 
     def run(self, context: Context) -> DaemonEvent:
-        from knownface.proof.prover import ProofRequest
-
         daemon = context.daemon
         if not (people := names.matching(daemon.snapshot.people, self.who)):
             raise names.unknown(self.who)
         if people[0] == self.who and context.store.read().find(self.who).login_held:  # a login asks by id
             raise RefusedError("this face came from a backup or another device; map it again, or restore with --logins")
-        settings = context.store.home.settings
-        mode = "challenge" if self.challenge else settings.proof
-        if mode == "challenge" and self.display == "none" and not settings.prompts.any:
-            raise RefusedError("no prompt could reach you, so none was given; use the password")
-        wanted = ProofRequest(people[0], mode, daemon.snapshot.t + self.timeout_s, self.nonce, at_screen=self.at_screen)
-        # The person may be following the device's own prompts, which show at once.
-        wanted.confirms = self.display == "confirms" and not settings.prompts.any
+        mode = "challenge" if self.challenge else context.store.home.settings.proof
+        until = daemon.snapshot.t + self.timeout_s
+        wanted = ProofRequest(people[0], mode, until, self.nonce, at_screen=self.at_screen, display=self.display)
 
         def ask(loop: LoopState) -> None:
+            if not wanted.can_prompt(loop.access.prover.outlets):
+                raise RefusedError("no prompt could reach you, so none was given; use the password")
             if any(other.nonce and not other.cancelled for other in loop.access.prover.requests):
                 raise RefusedError("another proof is being asked for; try again in a moment")
             loop.access.prover.ask(wanted)
@@ -94,11 +88,26 @@ class Shown(Request[Done], frozen=True):
         return Done()
 
 
+class Showing(Request[Done], frozen=True):
+    """A kiosk's page is in view. It says so before it shows anything new, and otherwise every second."""
+
+    kind: Text  # of its picture, which for a prompt is the prompt's own
+    patience_s = 2.0
+    needs_daemon = True
+
+    def run(self, context: Context) -> Done:
+        context.daemon.post(lambda loop: loop.access.prompts.page_shows(self.kind, loop.t))
+        return Done()
+
+
 class LoggedIn(Request[Done], frozen=True):
-    """The person has got in another way, such as by password, which takes their failed challenges back."""
+    """The person has got in another way, such as by password, which takes their failed challenges back.
+
+    On anyone's word but an administrator's, that is only a few, and only those at a screen.
+    """
 
     who: Text  # an id
-    at_screen: bool = True  # only those at a screen. No more is taken on anyone's word but an administrator's
+    at_screen: bool = True  # only those at a screen
     role = "workstation"
     patience_s = 2.0
     needs_daemon = True
@@ -107,12 +116,12 @@ class LoggedIn(Request[Done], frozen=True):
         return person == self.who
 
     def run(self, context: Context) -> Done:
-        at_screen = self.at_screen or context.caller.role != "admin"
-        context.daemon.send(lambda loop: loop.access.prover.forgive(self.who, at_screen))
+        trusted = context.caller.role == "admin"
+        context.daemon.send(lambda loop: loop.access.prover.forgive(self.who, self.at_screen, trusted))
         return Done()
 
 
-def _pass_prompts_on(wanted: "ProofRequest", context: Context, hurried: bool) -> None:
+def _pass_prompts_on(wanted: ProofRequest, context: Context, hurried: bool) -> None:
     """Until the proof ends, the person fails to show up, or a hurried caller has had one try."""
 
     def look(loop: LoopState) -> tuple[list[Event], bool, bool]:

@@ -8,15 +8,18 @@ from knownface.base.errors import RefusedError
 from knownface.base.events import Event
 from knownface.base.settings import Settings
 from knownface.capture.picture import Picture
+from knownface.control.arrivals import Arrivals
+from knownface.control.prompts import Prompts
 from knownface.door.door import Door
 from knownface.door.parts import DoorParts
 from knownface.door.pins import PinError
-from knownface.door.reasons import WORDS
 from knownface.door.rules import Rule
 from knownface.proof.cooldown import Cooldown
-from knownface.proof.prover import ARRIVAL_S, ProofRequest, Prover
+from knownface.proof.prover import Prover
 from knownface.recognition.recogniser import Recogniser
 from knownface.tracking.pipeline import Pipeline
+
+_HELD_OPEN_S = 5.0  # after the lock has closed again
 
 
 class AccessControl:
@@ -31,33 +34,39 @@ class AccessControl:
     ) -> None:
         parts = parts or DoorParts()
         self.pipeline = pipeline
-        spoken = bool(parts.speaker and not parts.leds and not settings.prompts.screen)
-        self.prover = Prover(pipeline, cooldown, chance, spoken)
-        self._settings = settings
+        self.prover = Prover(pipeline, cooldown, chance)
+        self.prompts = Prompts(settings.prompts, parts, self.prover)
+        self.door = Door(parts.relay, parts.button, settings.proof, parts.now, self.prover) if parts.relay else None
+        self._arrivals = Arrivals(settings, pipeline, self.prover, audit, at_door=bool(self.door))
+        self._open_s = settings.door.pulse_s + _HELD_OPEN_S
         self._audit = audit
-        self._leds, self._speaker = parts.leds, parts.speaker
         self._unannounced: list[Event] = []
-        self._far: dict[int, Event] = {}  # by track: those who have not yet come near
-        relay, button = parts.relay, parts.button
-        self.door = Door(relay, button, settings.proof, parts.now, self._can_prompt) if relay else None
 
-    def step(self, picture: Picture | Image | None, t: float) -> list[Event]:
+    @property
+    def needs_camera(self) -> bool:
+        """Whether someone has asked to be recognised, with the door's button or a request for proof."""
+        return bool(self.door and self.door.ringing) or self.prover.needs_camera
+
+    def step(self, picture: Picture | Image | None, t: float, resting: bool = False) -> list[Event]:
+        """`resting`: the camera is paused, or opens on demand. Only the button then lets the device ask for proof."""
         events, self._unannounced = self._unannounced, []
+        self.prompts.check(t)
+        if self.door:
+            self.door.hear_button(t)
+        if resting and not self.needs_camera:
+            events, picture = events + self._let_go(), None
+        on_duty = not resting or bool(self.door and self.door.ringing)
         seen = self.pipeline.expire(t) if picture is None else self.pipeline.step(picture, t)
-        events += seen
-        for event in self._come_near(seen):
-            if event.person and self._asks_everyone:
-                self.prover.ask(ProofRequest(event.person, self._settings.proof, t + ARRIVAL_S, track=event.track))
-            elif not event.person:
-                events += self._miss(event)
+        events += seen + self._arrivals.meet(seen, on_duty, t)
+        if self.door and on_duty:
+            events += self._logged(self.door.ask(self.pipeline.tracks, t))
+        events += self.prover.step(t, has_picture=picture is not None)
+        self._arrivals.log_the_unfit()
         if self.door:
-            events += self._logged(self.door.ask(self.pipeline.tracks, self.prover, t))
-        events += self.prover.step(t)
-        if self.door:
-            events += self._logged(self.door.decide(self.pipeline.tracks, self.prover, t))
-        self._show(self.prover.cue)
-        if self._speaker and (heard := self._speaker.step(events)):
-            self.prover.confirm(None, heard, t)
+            events += self._logged(self.door.decide(self.pipeline.tracks, t))
+        if any(event.type == "opened" for event in events):
+            self.prover.expect_passers(t + self._open_s)
+        self.prompts.give(events, t)
         return events
 
     def use(self, recogniser: Recogniser, rules: dict[str, Rule], t: float) -> list[Event]:
@@ -80,42 +89,23 @@ class AccessControl:
         if self.door:
             self.door.ask_again(person)
 
+    def call_off(self) -> None:
+        """For a pause: end every proof and every visit, at no cost to anyone and with no denial."""
+        self.prover.call_off("the camera was paused")
+        if self.door:
+            self.door.forget_visits()
+
     def make_safe(self) -> None:
-        self._show(None)
+        self.prompts.darken()
         if self.door:
             self.door.relay.off()
+
+    def _let_go(self) -> list[Event]:
+        """Nobody counts as present while the camera rests. No try is at stake, or the camera would be needed."""
+        self.call_off()
+        return self.pipeline.finish()
 
     def _logged(self, decisions: list[Event]) -> list[Event]:
         for event in decisions:
             self._audit(Entry(event.type, event.person, event.text or event.proof or "", reason=event.reason))
         return decisions
-
-    def _come_near(self, events: list[Event]) -> list[Event]:
-        """The announcements of those who are near for the first time. A passer-by is asked, and denied, nothing."""
-        near = {track.id: track.near for track in self.pipeline.tracks}
-        waiting = self._far | {event.track: event for event in events if event.type in ("arrived", "stranger")}
-        self._far = {track: event for track, event in waiting.items() if near.get(track) is False}
-        return [event for track, event in waiting.items() if near.get(track, event.near)]
-
-    def _miss(self, stranger: Event) -> list[Event]:
-        """Who was nearest goes into the log alone: on the broker, it would help a stranger to find a likeness."""
-        match, words = self.pipeline.nearest(stranger), WORDS["stranger"]
-        nearest, distance = (match.person.id, round(match.distance, 3)) if match else (None, None)
-        if self.door or match:
-            what = "denied" if self.door else "stranger"
-            self._audit(Entry(what, detail=words, reason="stranger", nearest=nearest, distance=distance))
-        return [Event("denied", stranger.track, reason="stranger", text=words)] if self.door else []
-
-    def _show(self, cue: str | None) -> None:
-        if self._leds:
-            self._leds.show(cue)
-
-    def _can_prompt(self) -> bool:
-        prompts = self._settings.prompts
-        elsewhere = self._settings.proof == "turn" or prompts.screen or bool(prompts.sound)
-        return elsewhere or not (self._leds and self._leds.fault)
-
-    @property
-    def _asks_everyone(self) -> bool:
-        """A hands-free turn bothers nobody, so it needs no one to ask for it. A door does its own asking."""
-        return not self.door and (self._settings.proof == "turn" or self._settings.prompts.on_arrival)

@@ -17,6 +17,7 @@ from knownface.control.access import AccessControl
 from knownface.daemon.gallery_watch import GalleryWatch
 from knownface.daemon.notify import notify
 from knownface.daemon.reporter import Reporter
+from knownface.daemon.viewfinder import Viewfinder
 from knownface.door.parts import DoorParts
 from knownface.gallery.records import Gallery
 from knownface.gallery.store import Store, recogniser_for
@@ -53,14 +54,16 @@ class Daemon:
         self._camera_fault: str | None = None
         self._started_at, self._checked_at = clock(), -math.inf
         self._needs_camera = False
-        pipeline = Pipeline(models, recogniser_for(Gallery(), store.profile), queue=EncoderQueue(models.encoder, clock))
-        cooldown = Cooldown(audit.failures, clock(), audit.save_failures)
-        access = AccessControl(settings, pipeline, cooldown, parts, audit.record)
+        nobody, queue = recogniser_for(Gallery(), store.profile), EncoderQueue(models.encoder, clock)
+        pipeline = Pipeline(models, nobody, queue=queue)
+        self._viewfinder = Viewfinder(lambda: Pipeline(models, nobody, queue=queue))
+        self._cooldown = Cooldown(audit.failures, clock(), audit.save_failures)
+        access = AccessControl(settings, pipeline, self._cooldown, parts, audit.record)
         self.own = LoopState(access, models, audit, clock())  # for the thread that steps this alone
         self.own.paused_until = clock() + pause_left_s(store.home.folder)
         self.reporter.fault_sources += [lambda: self._camera_fault, lambda: audit.fault, lambda: self._gallery.fault]
         self.reporter.fault_sources += [partial(getattr, part, "fault") for part in parts.hardware]
-        self.reporter.fault_sources.append(lambda: pipeline.fault)
+        self.reporter.fault_sources += [lambda: pipeline.fault, lambda: access.prompts.fault]
 
     def start(self) -> None:
         """Load the gallery and publish the first snapshot. Call it once the listeners are in place."""
@@ -79,25 +82,38 @@ class Daemon:
             self._publish(self.own.access.pipeline.finish())
 
     def step(self) -> None:
+        """A camera that rests, being paused or on demand, can be looked through without anyone being recognised."""
         own, events = self.own, []
-        own.picture, own.t = self._read(), self._clock()
+        resting = "paused" if self._clock() < own.paused_until else "idle" if self._on_demand else None
+        asleep = None if own.access.needs_camera else resting
+        viewed = own.viewers > 0 or own.t < own.viewed_until
+        if released := bool(asleep and not viewed):
+            self._release()
+        own.picture, own.t = None if released else self._read(), self._clock()
         own.frames += own.picture is not None
+        if asleep and not self._camera_fault:
+            self._camera = asleep
         if own.t - self._checked_at >= _TICK_S:
             self._checked_at = own.t
             events = self._reload()
             if self._source.stuck_s() < _STUCK_S:
                 notify("WATCHDOG=1")
-        self._publish(events + own.access.step(own.picture, own.t))
+        events += own.access.step(None if asleep else own.picture, own.t, resting=bool(resting))
+        if asleep and viewed:
+            own.tracks = self._viewfinder.step(own.picture, own.t)
+        else:
+            own.tracks = own.access.pipeline.tracks
+            self._viewfinder.close()
+        self._publish(events)
         own.busy_s += self._clock() - own.t
+
+    def _release(self) -> None:
+        self._source.release()
+        self._camera_fault = None
+        time.sleep(_TICK_S / 2)
 
     def _read(self) -> Picture | None:
         own = self.own
-        paused, door = self._clock() < own.paused_until, own.access.door
-        if (paused or self._on_demand) and not (own.viewers or own.t < own.viewed_until or (door and door.ringing)):
-            self._source.release()
-            self._camera, self._camera_fault = "paused" if paused else "idle", None
-            time.sleep(_TICK_S / 2)
-            return None
         try:
             rest_s = 0.0 if own.viewers else own.access.pipeline.rest_s(self._clock())
             picture = self._source.next_picture(_TICK_S, rest_s)
@@ -120,8 +136,8 @@ class Daemon:
         self._people = {person.id: person.name for person in gallery.people}
         for listener in self.on_gallery:
             listener(gallery)
-        rules = gallery.rules()
-        return self.own.access.use(recogniser, rules, self.own.t)
+        self._cooldown.forget(set(gallery.removed))
+        return self.own.access.use(recogniser, gallery.rules(), self.own.t)
 
     def _publish(self, events: list[Event]) -> None:
         for event in events:

@@ -29,3 +29,4 @@ class Standing(msgspec.Struct, frozen=True):
     person: str
     stage: Stage
     retry_s: int | None = None  # until they are asked again, when that is all that they wait for
+    cause: str | None = None  # why their last try failed, with no_proof or locked_out

@@ -10,6 +10,7 @@ Cause = Literal[
     "poor_view",
     "poor_samples",
     "not_shown",
+    "no_picture",
     "not_still",
     "too_soon",
     "no_turn",
@@ -26,6 +27,7 @@ WORDS: dict[Cause, str] = {
     "poor_view": "the camera cannot see you clearly enough; add light, or come closer",
     "poor_samples": "you were enrolled from unclear pictures; enroll again from clear ones",
     "not_shown": "the prompt could not be shown",
+    "no_picture": "the camera gave no picture",
     "not_still": "you did not look back at the camera and hold still",
     "too_soon": "you turned before the prompt",
     "no_turn": "no smooth turn in time",
@@ -33,6 +35,9 @@ WORDS: dict[Cause, str] = {
     "too_fast": "the camera is too slow; turn more slowly",
     "too_slow": "the device is too slow for proof of presence",
 }
+
+# Doing as told cannot help with these, so the person hears of them even where no prompt has been given.
+UNFIT: tuple[Cause, ...] = ("poor_view", "poor_samples", "too_slow")
 
 
 class Failed(Exception):

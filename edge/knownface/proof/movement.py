@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Generic, Literal, Protocol
 
 from knownface.proof.failures import Failed
@@ -16,7 +16,7 @@ _REFLEX_S = 0.12  # nobody answers a prompt sooner
 _QUICKEST_S = 0.32  # nor makes a whole turn sooner, but a video that was about to turn does
 _RESPONSE_S = 2.0
 _SETTLE_S = 3.0
-_DELIVERY_S = 1.5  # how late a prompt may show
+DELIVERY_S = 1.5  # how late a prompt may show
 _FIRST_DELIVERY_S = 5.0  # the first may have to wake a display
 _TURNS = 2
 _SPARE_TURNS = 2  # in place of those that the camera missed
@@ -42,14 +42,14 @@ class Movement(Protocol[V]):
 class Challenge(Generic[V]):
     """Hold still for a random time, then turn to a random side; twice.
 
-    With `confirmed`, a cue counts only from `confirm`. The time to answer then starts later but is no longer, and
-    nothing is at stake until a request to turn has really reached the person.
+    With `confirmed`, a cue counts only from `confirm`. The time to answer then starts later but is no longer. A
+    confirmation may lag behind its prompt, so no turn is too quick then, unless the confirmations are `punctual`.
 
     With `opening`, one more turn comes first, at which nothing is at stake. It shows that the person means to answer,
     and tells nothing of the two that follow.
 
     `before` has the times and yaws of the frames up to now. Holding still counts from them, so that a slow board
-    identifies the person meanwhile.
+    identifies the person meanwhile. Before the first turn, it begins afresh for as long as `ready` says no.
     """
 
     def __init__(
@@ -58,13 +58,17 @@ class Challenge(Generic[V]):
         confirmed: bool = False,
         opening: bool = False,
         before: Iterable[tuple[float, float]] = (),
+        punctual: bool = False,
+        ready: Callable[[], bool] = lambda: True,
     ) -> None:
         self.cue: Cue | None = "front"
         self.at_stake = False
         self.turns: list[Turn[V]] = []
         self._chance = chance
         self._confirmed = self._undelivered = confirmed
+        self._quickest_s = _QUICKEST_S if punctual or not confirmed else 0.0
         self._opening = opening
+        self._ready = ready
         self._spare_turns = _SPARE_TURNS
         self._cued_at = math.inf  # until the first step
         self._still_since = self._hold_s = 0.0
@@ -86,7 +90,7 @@ class Challenge(Generic[V]):
         if self.done:
             return
         self._cued_at = min(self._cued_at, t)
-        if self._undelivered and t - self._cued_at > (_DELIVERY_S if self._turning else _FIRST_DELIVERY_S):
+        if self._undelivered and t - self._cued_at > (DELIVERY_S if self._turning else _FIRST_DELIVERY_S):
             raise Failed("not_shown", ignored=True)
         if self._turning and self.cue != "front":
             made = self._turn(t, seen, self._turning)
@@ -95,7 +99,7 @@ class Challenge(Generic[V]):
                 self._ask_again(t)
         else:
             self._hold(t, seen)
-        self.at_stake = self.at_stake or not (self._opening or self.cue == "front" or self._undelivered)
+        self.at_stake = self.at_stake or not (self._opening or self.cue == "front")
 
     def confirm(self, cue: str, t: float) -> None:
         if self._undelivered and cue == self.cue:
@@ -118,7 +122,9 @@ class Challenge(Generic[V]):
             return
         if self._turning and self._turning.reach < -TURN:
             raise Failed("too_soon")
-        if self._has_held(t, view.yaw):
+        if not (self._turning or self._ready()):
+            self._still = []  # or whoever ends the delay would choose the moment of the request
+        elif self._has_held(t, view.yaw):
             side = self._chance.choice(list(_SIDES))
             self._centre = sum(self._still) / len(self._still)
             self._turning = Turn(view, self._centre, _SIDES[side])
@@ -146,7 +152,7 @@ class Challenge(Generic[V]):
         if turn.reach > _FRONT and (self._undelivered or t - self._cued_at < _REFLEX_S):
             raise Failed("too_soon")
         if made := turn.is_made():
-            if not self._confirmed and t - self._cued_at < _QUICKEST_S:  # a confirmation may lag behind its prompt
+            if t - self._cued_at < self._quickest_s:
                 raise Failed("too_soon")
             self.turns += [] if self._opening else [turn]
             self._opening = False

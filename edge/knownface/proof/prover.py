@@ -2,64 +2,50 @@
 
 import math
 import random
-from dataclasses import dataclass, field
 
 from knownface.base.events import Event
-from knownface.base.settings import ProofMode
 from knownface.proof.attempt import Attempt
 from knownface.proof.cooldown import Cooldown
-from knownface.proof.failures import Failed
+from knownface.proof.delivery import Delivery
+from knownface.proof.failures import UNFIT, WORDS, Cause, Failed
 from knownface.proof.movement import Challenge, FreeTurn, Movement
+from knownface.proof.request import ARRIVAL_S, Outlets, ProofRequest
+from knownface.proof.round import Round
+from knownface.proof.walking import Walkers
 from knownface.tracking.looks import Look
 from knownface.tracking.pipeline import Pipeline, match_event
 from knownface.tracking.tracks import Track
 
 _TEXTS = {"front": "Look at the camera", "left": "Turn your head left", "right": "Turn your head right"}
 _RETRY_S = 1.0
+_READ_S = 3.0  # in its place, where a screen says what went wrong
 _SHARE_S = 6.0
-ARRIVAL_S = 20.0  # how long after arriving, or pressing the button, someone is asked
-
-
-@dataclass(eq=False)
-class ProofRequest:
-    """Someone wants proof of a person until a deadline: a login, the door, or the settings."""
-
-    person: str
-    mode: ProofMode
-    until: float
-    nonce: str | None = None
-    track: int | None = None  # or any track with that name
-    at_screen: bool = False  # for a login or lock screen, where a password takes a failure back
-    confirms: bool = False  # whoever asks will call `Prover.confirm` as each prompt shows
-    cancelled: bool = False
-    events: list[Event] = field(default_factory=list)
-    refusal: str | None = None
-    resume_at: float = -math.inf
-
-    @property
-    def proof(self) -> Event | None:
-        return self.events[-1] if self.events and self.events[-1].type == "verified" else None
-
-    def is_over(self, t: float) -> bool:
-        return self.cancelled or t > self.until
 
 
 class Prover:
-    def __init__(
-        self, pipeline: Pipeline, cooldown: Cooldown, chance: random.Random | None = None, spoken: bool = False
-    ) -> None:
-        """`spoken`: the device has only a loudspeaker for its own requests, and will confirm what that has played."""
+    def __init__(self, pipeline: Pipeline, cooldown: Cooldown, chance: random.Random | None = None) -> None:
         self.requests: list[ProofRequest] = []
+        self.outlets = Outlets()  # whoever steps this keeps them up to date
         self._pipeline = pipeline
         self._cooldown = cooldown
         self._chance = chance or random.SystemRandom()
-        self._spoken = spoken
-        self._running: tuple[ProofRequest, Attempt] | None = None
-        self._rest_until = self._began_at = -math.inf
+        self._walkers = Walkers()
+        self._running: Round | None = None
+        self._last_causes: dict[str, Cause] = {}  # by person: why their last try at stake failed
+        self._rest_until = self._passing_until = -math.inf
 
     @property
     def cue(self) -> str | None:
-        return self._running[1].movement.cue if self._running else None
+        return self._running.movement.cue if self._running else None
+
+    @property
+    def at_stake(self) -> bool:
+        return bool(self._running and self._running.charged)
+
+    @property
+    def needs_camera(self) -> bool:
+        """Whether a caller waits for proof, or someone is in the midst of a challenge."""
+        return bool(self._running and self._running.asked) or any(request.nonce for request in self.requests)
 
     def ask(self, request: ProofRequest) -> None:
         if self._pipeline.recogniser.profile.can_verify:
@@ -71,104 +57,137 @@ class Prover:
         """Whoever asked has gone: stop prompting at the next step."""
         request.cancelled = True
 
-    def confirm(self, nonce: str | None, cue: str, t: float) -> None:
-        """A prompt has reached the person. The device's own requests have no nonce."""
-        if self._running and self._running[0].nonce == nonce:
-            self._running[1].movement.confirm(cue, t)
+    def confirm(self, nonce: str, cue: str, t: float) -> None:
+        """The caller has shown this prompt."""
+        if (running := self._running) and running.request.nonce == nonce:
+            running.delivery.note_shown(cue)
+            if running.delivery.by_caller:
+                running.movement.confirm(cue, t)
 
-    def forgive(self, person: str, at_screen: bool = False) -> None:
-        """Take back the person's failures, or only those at a screen. Whoever was told to wait is asked now."""
-        self._cooldown.clear(person, at_screen)
+    def note_shown(self, cue: str, t: float, spoken: bool = False) -> None:
+        """One of the device's own outlets has given this prompt."""
+        if (running := self._running) and (not running.delivery.confirmed or (spoken and running.delivery.by_speaker)):
+            running.delivery.note_shown(cue)
+            running.movement.confirm(cue, t)
+
+    def expect_passers(self, until: float) -> None:
+        """The door is open, so whoever is there until then may only be going through it."""
+        self._passing_until = until
+        if self._running and not (self._running.asked or self._running.request.nonce):
+            self._stop()  # it begins again, with an opening turn
+
+    def forgive(self, person: str, at_screen: bool = False, trusted: bool = True) -> None:
+        """Take back the person's failures, or only those at a screen. Whoever was told to wait is asked now.
+
+        A word that is not `trusted` takes back only a few, and only at a screen.
+        """
+        if trusted:
+            self._cooldown.clear(person, at_screen)
+        else:
+            self._cooldown.take_back(person)
         for request in self.requests:
             if request.person == person:
                 request.resume_at = -math.inf
                 request.cancelled |= request.at_screen  # it would be charged afresh, after the password
 
-    def step(self, t: float) -> list[Event]:
-        """Call after every step of the pipeline, and also when no frame came."""
-        events: list[Event] = []
-        alive = {track.id for track in self._pipeline.tracks}
+    def call_off(self, refusal: str) -> None:
+        """End every request, and undo the charge for a running try. No visitor may be able to bring this about."""
         if self._running:
-            events += self._advance(*self._running, t)
+            self._running.refund()
+        self._stop()
         for request in list(self.requests):
-            if not (self._running and self._running[0] is request):
-                if request.is_over(t) or (request.track is not None and request.track not in alive):
-                    self._end(request, request.refusal or self._why_not_begun(request))
-                elif t >= max(self._rest_until, request.resume_at) and (track := self._track_for(request, t)):
-                    events += self._begin(request, track, t)
+            self._end(request, refusal)
+
+    def step(self, t: float, has_picture: bool = True) -> list[Event]:
+        """Call after every step of the pipeline, and also when no frame came."""
+        self._cooldown.fade(t)
+        self._walkers.note(self._pipeline.tracks)
+        events = self._advance(self._running, t, has_picture) if self._running else []
+        alive = {track.id for track in self._pipeline.tracks}
+        for request in list(self.requests):
+            if self._running and self._running.request is request:
+                continue
+            if request.is_over(t) or (request.track is not None and request.track not in alive):
+                self._end(request, request.refusal or self._why_not_begun(request))
+            elif has_picture and t >= max(self._rest_until, request.resume_at):
+                track = self._track_for(request, t)
+                events += self._begin(request, track, t) if track else []
         return events
 
     def _why_not_begun(self, request: ProofRequest) -> str:
+        if not request.can_prompt(self.outlets):
+            return WORDS["not_shown"]
         far = {track.person.id for track in self._pipeline.tracks if track.named and track.person and not track.near}
         return "too far from the camera; come closer" if request.person in far else "not recognised in time"
 
     def _track_for(self, request: ProofRequest, t: float) -> Track | None:
-        if self._running:
-            running, attempt = self._running
-            # Until a turn has been asked for, an attempt gives way to a login, or to the next person after a while.
-            if attempt.movement.at_stake or running.nonce or not (request.nonce or t - self._began_at > _SHARE_S):
-                return None
+        if not (request.can_prompt(self.outlets) and self._is_next(request, t)):
+            return None
         named = (n for n in self._pipeline.tracks if n.named and n.person and n.person.id == request.person)
         return next((track for track in named if track.near and request.track in (None, track.id)), None)
 
+    def _is_next(self, request: ProofRequest, t: float) -> bool:
+        """Until a turn has been asked for, an attempt gives way to a login, or to the next person after a while."""
+        if not (running := self._running):
+            return True
+        return not (running.asked or running.request.nonce) and bool(request.nonce or t - running.began_at > _SHARE_S)
+
     def _begin(self, request: ProofRequest, track: Track, t: float) -> list[Event]:
         if request.mode == "challenge" and (wait_s := math.ceil(self._cooldown.remaining_s(request.person, t))):
-            events = _say(request, track, "wait", f"Too many failed tries. Try again in {wait_s} s")
+            request.refusal = "too many failed tries"
             if request.nonce:
-                self._end(request, "too many failed tries")
+                self._end(request, request.refusal)
             else:  # if they stay, ask when the wait is over
-                request.refusal, request.resume_at, request.until = (
-                    "too many failed tries",
-                    t + wait_s,
-                    t + wait_s + ARRIVAL_S,
-                )
-            return events
+                request.resume_at, request.until = t + wait_s, t + wait_s + ARRIVAL_S
+            text = f"Too many failed tries. Try again in {wait_s} s"
+            return _say(request, track, "wait", text, self._last_causes.get(request.person))
         self._stop()
-        confirmed = request.confirms or (self._spoken and not request.nonce)
-        # A screen asks whoever sits down, so ignoring it must never lead to a wait.
-        opening = request.at_screen and self._cooldown.is_last_try(request.person)
-        movement: Movement[Look] = (
-            Challenge(self._chance, confirmed, opening, track.yaws) if request.mode == "challenge" else FreeTurn()
-        )
-        self._running = request, Attempt(track, movement, t)
-        track.watched, self._began_at = True, t
+        delivery = Delivery(request, self.outlets)
+        movement = self._challenge(request, track, delivery, t) if request.mode == "challenge" else FreeTurn[Look]()
+        self._running, track.watched = Round(request, Attempt(track, movement, t), delivery, self._cooldown, t), True
         self.requests.sort(key=lambda other: other is request)  # to the back of the queue
-        return _say(request, track, self.cue, _TEXTS[self.cue]) if self.cue else []
+        return _say(request, track, movement.cue, _TEXTS[movement.cue]) if movement.cue else []
 
-    def _advance(self, request: ProofRequest, attempt: Attempt, t: float) -> list[Event]:
-        track, movement = attempt.track, attempt.movement
-        cue, at_stake = movement.cue, movement.at_stake
+    def _challenge(self, request: ProofRequest, track: Track, delivery: Delivery, t: float) -> Movement[Look]:
+        """Someone who walks on can fail in any way at all, so every kind of failure brings the opening turn."""
+        return Challenge(
+            self._chance,
+            delivery.confirmed,
+            opening=self._cooldown.has_failed(request.person) or (t < self._passing_until and not request.nonce),
+            before=track.yaws,
+            punctual=delivery.by_speaker,
+            ready=lambda: not (delivery.pending or self._walkers.is_walking(track)),
+        )
+
+    def _advance(self, running: Round, t: float, has_picture: bool) -> list[Event]:
+        request, track, movement, cue = running.request, running.track, running.movement, running.movement.cue
         try:
-            if track not in self._pipeline.tracks:
-                raise Failed("out_of_view")
-            if not track.near:
-                raise Failed("moved_away", ignored=not at_stake)
-            if request.is_over(t) and (request.nonce or not at_stake):
-                raise Failed("out_of_time" if at_stake else "not_sure", ignored=True)
-            match = attempt.step(t, self._pipeline)
+            match = running.step(t, self._pipeline, self.outlets, has_picture)
         except Failed as failure:
-            self._stop()
-            self._rest_until, request.refusal = t + _RETRY_S * at_stake, str(failure)
-            events = _say(request, track, "failed", f"Not verified: {failure}") if cue else []
-            if failure.excused and at_stake:
-                self._cooldown.refund(request.person, request.at_screen)
-            if failure.ignored:  # asking again would only run up failures for someone who is passing by
-                self._end(request, str(failure))
-            return events
+            return self._fail(running, failure, t)
         if match:
             self._stop()
-            if request.mode == "challenge":
-                self._cooldown.clear(request.person, request.at_screen)
             request.events.append(track.locate(match_event("verified", track.id, match, request.mode, request.nonce)))
             self._end(request, None)
             return request.events[-1:]
-        if movement.at_stake and not at_stake:
-            self._cooldown.charge(request.person, t, request.at_screen)
         return _say(request, track, movement.cue, _TEXTS[movement.cue]) if movement.cue and movement.cue != cue else []
+
+    def _fail(self, running: Round, failure: Failed, t: float) -> list[Event]:
+        request = running.request
+        self._stop()
+        request.refusal = str(failure)
+        if running.charged:
+            self._last_causes[request.person] = failure.cause
+        if running.asked or failure.cause in UNFIT:
+            request.resume_at = self._rest_until = t + (_READ_S if self.outlets.readable else _RETRY_S)
+        if failure.ignored:  # asking again would only bother someone who is passing by
+            self._end(request, request.refusal)
+        told = running.movement.cue or failure.cause in UNFIT
+        return _say(request, running.track, "failed", f"Not verified: {failure}", failure.cause) if told else []
 
     def _stop(self) -> None:
         if self._running:
-            self._running[1].track.watched = False
+            self._running.track.watched = False
         self._running = None
 
     def _end(self, request: ProofRequest, refusal: str | None) -> None:
@@ -176,7 +195,8 @@ class Prover:
         request.refusal = refusal
 
 
-def _say(request: ProofRequest, track: Track, prompt: str, text: str) -> list[Event]:
+def _say(request: ProofRequest, track: Track, prompt: str, text: str, cause: Cause | None = None) -> list[Event]:
     name = track.person.name if track.person else None
-    request.events.append(track.locate(Event("prompt", track.id, name, request.person, prompt=prompt, text=text)))
+    event = Event("prompt", track.id, name, request.person, prompt=prompt, text=text, cause=cause)
+    request.events.append(track.locate(event))
     return request.events[-1:]

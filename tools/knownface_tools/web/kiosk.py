@@ -1,7 +1,8 @@
-"""The kiosk's server. It follows the daemon, and gives out only what is on the screen now."""
+"""The kiosk's server. It gives out only what is on the screen now, and tells the daemon when a page shows that."""
 
 import threading
 import time
+from contextlib import suppress
 
 import msgspec
 from flask import Flask, request
@@ -9,6 +10,7 @@ from flask import Flask, request
 from knownface.base.errors import KnownfaceError
 from knownface.base.home import Home
 from knownface.client.targets import Local
+from knownface.commands.proof import Showing
 from knownface.commands.status import Events, Presence, Status
 from knownface_tools.web.kiosk_words import Words
 from knownface_tools.web.screen import Screen, Sight
@@ -16,13 +18,13 @@ from knownface_tools.web.server import guarded_app
 from knownface_tools.web.wire import Json
 
 _RETRY_S = 0.5
-_POLL_S = 2.0  # the page takes a longer silence for a fault
+_POLL_S = 1.0  # the page reports after each answer, and both it and the daemon take a long silence for a fault
 
 
 class Follower:
     def __init__(self, local: Local, words: Words) -> None:
         self._local, self._words = local, words
-        self._changed = threading.Condition()
+        self._changed, self._reporting = threading.Condition(), threading.Lock()
         self._no_daemon = Sight("trouble", words.no_daemon)
         self._sight, self._number = self._no_daemon, 0
         threading.Thread(target=self._follow, name="follower", daemon=True).start()
@@ -33,6 +35,12 @@ class Follower:
             self._changed.wait_for(lambda: self._number != number, _POLL_S)
             more = {"number": self._number, "language": self._words.language, "lost": self._words.reconnecting}
             return msgspec.structs.asdict(self._sight) | more
+
+    def report(self, kind: str) -> Json:
+        """Tell the daemon what a page shows. One at a time, as the daemon takes few connections from one user."""
+        with self._reporting, suppress(KnownfaceError):  # the follower says so if the daemon is away
+            self._local.call(Showing(kind))
+        return {}
 
     def _follow(self) -> None:
         while True:
@@ -73,4 +81,5 @@ def _has_button() -> bool:
 def make_kiosk(follower: Follower) -> Flask:
     app = guarded_app("kiosk_static")
     app.add_url_rule("/screen", "screen", lambda: follower.next_after(request.args.get("after", type=int)))
+    app.add_url_rule("/showing", "showing", lambda: follower.report(request.args.get("kind", "")), methods=["POST"])
     return app

@@ -11,8 +11,11 @@ from knownface.door.reasons import Standing
 from knownface_tools.web.kiosk_words import Words
 
 _CUES = ("front", "left", "right")
+_REFUSALS = ("failed", "wait")
+_OUTCOMES = (*_REFUSALS, "welcome")
+_TRYING = ("proving", "no_proof", "locked_out", "fault")
 # How long each stays up if nothing follows it. A request outlasts the time that is allowed for it.
-_HOLD_S = dict.fromkeys(_CUES, 6.0) | {"closer": 5.0, "turn": 20.0, "failed": 3.0, "wait": 5.0, "welcome": 4.0}
+_HOLD_S = dict.fromkeys(_CUES, 6.0) | {"closer": 5.0, "turn": 20.0, "failed": 6.0, "wait": 6.0, "welcome": 4.0}
 # Of several people, the one who can still get in is addressed first.
 _URGENCY = {"proving": 0, "press_button": 1, "no_proof": 2, "opened": 4}
 _REFUSAL_URGENCY = 3
@@ -37,19 +40,25 @@ class Screen:
             self._kind = ""
         for event in news.events:
             self._hear(event, t)
-        if news.state.camera != "ok":
+        # A camera that was woken for a proof rests again as soon as that ends.
+        if news.state.camera != "ok" and not (news.state.camera in ("paused", "idle") and self._kind in _OUTCOMES):
             self._kind = ""
             return self._without_camera(news.state.camera)
         if self._kind == "closer" and news.door:  # someone in the distance must not hide the door's decision
             self._kind = ""
-        if self._kind == "welcome" and self._is_replaced(news):
+        if self._kind in _OUTCOMES and self._is_replaced(news):
             self._kind = ""
-        sight = self._held() or self._lasting(news, stranger_is_near)
+        sight = (None if self._door_knows_better(news) else self._held()) or self._lasting(news, stranger_is_near)
         # No name is shown while a stranger could read it.
         return msgspec.structs.replace(sight, names=()) if news.state.strangers else sight
 
+    def _door_knows_better(self, news: News) -> bool:
+        """A failed try is shown as the door has it, with the time to the next one, unless it was a login's."""
+        stages = [one.stage for one in news.door if one.track == self._event.track]
+        return self._kind in _REFUSALS and any(stage in _TRYING for stage in stages)
+
     def _is_replaced(self, news: News) -> bool:
-        """Whether the person who was welcomed has gone, and someone else could take the welcome for their own."""
+        """Whether the person has gone, and someone else could take their welcome or refusal for their own."""
         state, person = news.state, self._event.person  # none for a door that was opened from afar
         return bool(person and person not in state.present_ids and (state.present_ids or state.strangers))
 
@@ -63,9 +72,9 @@ class Screen:
             self._kind = ""
 
     def _kind_of(self, event: Event) -> str | None:
-        """At a door, only the door says how a proof has ended: `verified` alone opens nothing."""
+        """At a door, only its opening is a welcome: `verified` alone opens nothing."""
         if self._door:
-            return "welcome" if event.type == "opened" else event.prompt if event.prompt in (*_CUES, "closer") else None
+            return "welcome" if event.type == "opened" else event.prompt
         if event.type == "arrived" and self._proof == "turn" and event.near is not False:
             return "turn"
         return "welcome" if event.type == "verified" else event.prompt
@@ -80,9 +89,9 @@ class Screen:
             case "turn":
                 return Sight(kind, words.hello, names, [words.turn])
             case "failed":
-                return Sight("refused", words.sorry, names, [words.no_proof])
+                return Sight("refused", words.sorry, names, self._why("no_proof", self._event.cause))
             case "wait":
-                return Sight(kind, words.sorry, names, [words.locked_out])
+                return Sight(kind, words.sorry, names, self._why("locked_out", self._event.cause))
         return Sight(kind, getattr(words, kind))
 
     def _lasting(self, news: News, stranger_is_near: bool) -> Sight:
@@ -107,10 +116,15 @@ class Screen:
                 return Sight("button", words.hello, names, [words.press_button])
             case "opened":  # it has shut again by now
                 return Sight("greeting", words.hello, names, [words.opened])
-        details = [getattr(words, standing.stage)]
+        details = self._why(standing.stage, standing.cause)
         if standing.retry_s is None:
             return Sight("refused", words.sorry, names, details)
         return Sight("wait", words.sorry, names, [*details, words.retry.replace("{seconds}", str(standing.retry_s))])
+
+    def _why(self, reason: str, cause: str | None) -> list[str]:
+        """The cause of a failed try says more than that it failed, and still helps someone who is locked out."""
+        keys = [reason] if not cause else [cause] if reason == "no_proof" else [cause, reason]
+        return [getattr(self._words, key, self._words.no_proof) for key in keys]
 
     def _without_camera(self, camera: str) -> Sight:
         words = self._words

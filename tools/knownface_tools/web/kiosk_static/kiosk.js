@@ -1,4 +1,4 @@
-const SILENCE_MS = 5000; // the server answers at least every two seconds
+const SILENCE_MS = 5000; // the server answers at least every second
 const RETRY_MS = 1000;
 const SHRINK = 0.88;
 const SMALLEST = 0.08;
@@ -36,12 +36,19 @@ function show({ kind, text, names = [], details = [] }) {
   fit();
 }
 
+/** The daemon hears of a prompt before anyone sees it, so closing the page on seeing one takes no failure back. */
+async function report(kind) {
+  if (document.visibilityState !== "visible") return;
+  await fetch(`showing?kind=${kind}`, { method: "POST", signal: AbortSignal.timeout(SILENCE_MS) });
+}
+
 async function follow() {
   let [after, lost] = ["", "…"];
   for (;;) {
     try {
       const response = await fetch(`screen?after=${after}`, { signal: AbortSignal.timeout(SILENCE_MS) });
       const sight = await response.json();
+      await report(sight.kind);
       document.documentElement.lang = sight.language;
       show(sight);
       [after, lost] = [sight.number, sight.lost];

@@ -54,7 +54,7 @@ const HAPPENINGS = {
 const FOR_EXPERTS = ["calibrate", "aim"]; // their details are figures and settings
 
 function explain({ what, reason, detail, nearest }) {
-  if (reason === "no_proof" && detail) return `${REASONS.no_proof} (they were told: “${detail}”)`;
+  if (reason === "no_proof" && detail) return `${REASONS.no_proof} (“${detail}”)`;
   if (reason in REASONS || what === "stranger")
     return REASONS[reason ?? what] + (nearest ? `; most like ${nearest}` : "");
   return !FOR_EXPERTS.includes(what) && detail && sentence(author(detail));
