@@ -62,7 +62,7 @@ class Mistaken:
 
     def frame(self, t, cue):
         self._cues = [] if cue is None else self._cues + [cue] * ([cue] != self._cues[-1:])
-        wrong = len(self._cues) - self._cues.count("front") > self._right
+        wrong = self._cues.count("left") + self._cues.count("right") > self._right
         return self._actor.frame(t, {"left": "right", "right": "left"}.get(cue, cue) if wrong else cue)
 
 

@@ -41,8 +41,8 @@ def test_someone_who_waits_far_off_is_asked_once_they_come_near(doorway, allowed
 
 @pytest.mark.parametrize(
     "path",
-    [lambda t: (45 + 25 * t, 600 + 350j), lambda t: (56, complex(200 + 300 * t, 350))],
-    ids=["towards the door", "across it"],
+    [lambda t: (45 / (1 - 0.35 * t), 600 + 350j), lambda t: (56, complex(200 + 300 * t, 350))],
+    ids=["towards the door at half a metre a second", "across it"],
 )
 def test_someone_who_walks_through_an_open_door_is_asked_for_no_turn(doorway, allowed, models, path):
     with doorway() as door:

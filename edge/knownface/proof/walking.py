@@ -7,7 +7,8 @@ from knownface.vision.face import Face
 
 _SPAN_S = 0.4
 _TRAVEL = 0.25  # face widths in that time, which is about 10 cm a second
-_GROWTH = 1.08  # which is a walk of about 25 cm a second, where a face has just become near
+_GROWTH = 0.12  # a walk of 40 cm a second, where a face has just become near. Less would catch the width's jitter
+_LEAST_SHARE = 0.6  # of those two, for a face that has been in view for less than that time
 
 
 class Walkers:
@@ -27,5 +28,7 @@ class Walkers:
     def is_walking(self, track: Track) -> bool:
         """Whether the face has lately travelled, grown or shrunk."""
         trail = self._trails[track.id]
-        then, now = trail[0][1], trail[-1][1]
-        return then.apart(now) > _TRAVEL or not 1 / _GROWTH < now.width / then.width < _GROWTH
+        (began_at, then), (seen_at, now) = trail[0], trail[-1]
+        share = min(max((seen_at - began_at) / _SPAN_S, _LEAST_SHARE), 1.0)
+        growth = max(now.width / then.width, then.width / now.width) - 1
+        return then.apart(now) > share * _TRAVEL or growth > share * _GROWTH
