@@ -96,7 +96,7 @@ def test_ignoring_the_prompts_never_leads_to_a_wait_and_a_password_takes_it_back
     with desk(turners.photo, speed=20) as daemon:
         ask = partial(try_unlock, TrustedDaemon(login, getpass.getuser()), Desktop(), sound=False)
         assert all(ask() for _ in range(4))
-        assert sum(daemon.audit.failures.values()) == 2
+        assert sum(daemon.audit.failures.values()) == 1
         daemon.stage.actor, logind.on_lock_screen = turners.owner, []
         assert ask()
         assert (logind.calls, sum("Turn" in text for text in logind.on_lock_screen)) == (["Unlock"], 3)

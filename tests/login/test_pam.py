@@ -14,7 +14,7 @@ import pytest
 
 from harness.commands import Cli, need, until
 from harness.mosquitto import Listener
-from harness.scenes import Stage, daemon_on
+from harness.scenes import Mistaken, Stage, daemon_on
 from knownface.base.errors import RefusedError
 from knownface.base.messages import Caller
 from knownface.commands.accounts import Login
@@ -105,7 +105,7 @@ def test_messages_are_made_for_the_screen(desk, pam, turners):
 
 def test_a_password_takes_failures_back_and_nothing_less_does(desk, pam, turners):
     pam.enable("sudo")
-    with desk(turners.photo) as daemon:
+    with desk(Mistaken(turners.owner, right=1)) as daemon:
         assert not any(pam.enters(service) for service in ("login", "sudo", "sudo"))
         assert pam.run("sudo", USER, "acct_mgmt")  # as with NOPASSWD
         assert not pam.enters()
@@ -113,7 +113,8 @@ def test_a_password_takes_failures_back_and_nothing_less_does(desk, pam, turners
         person = next(iter(daemon.state["present_ids"]))
         context = Context(None, Caller("workstation", "a paired key"), running=daemon.handle)
         LoggedIn(person, at_screen=False).run(context)
-        assert daemon.audit.failures == {person: 2}
+        assert daemon.failures == {person: 2}
+        daemon.stage.actor = turners.photo
         assert pam.enters("sudo", password="secret") == "password"
         until(lambda: daemon.audit.failures == {})
 
