@@ -46,7 +46,7 @@ def main(footage: Path) -> None:
     print_table(rows, tuple(rows[0]))
     sides = {view: both_sides(footage, models, spoiler) for view, spoiler in (UNFIT | MARGINAL).items()}
     print("Enrolled from footage that is spoilt in the same way")
-    print_table([{"view": view, **counts} for view, counts in sides.items()], ("view", "enrolled", "named", "wrong"))
+    print_table([{"view": view, **counts} for view, counts in sides.items()], ("view", *sides["in blocks"]))
     ordinary(footage.parent / "stills", Collector(models, reach.recogniser.profile))
 
 

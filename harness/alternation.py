@@ -39,10 +39,10 @@ class Outcome:
     kept_s: float = 0.0  # the longest that a face in view had the name after the photo had gone
 
 
-def random_rhythm(chance: random.Random) -> list[float]:
-    """Long enough to be named at first, and then cuts from one frame to nearly a second."""
+def random_rhythm(chance: random.Random, first_s: tuple[float, float] = (0.3, 1.8)) -> list[float]:
+    """The photo for a time within `first_s`, and then cuts from one frame to nearly a second."""
     cuts = [chance.choice((0.05, 0.1, 0.1, 0.2, 0.2, 0.3, 0.5, 0.8)) for _ in range(2 * chance.randint(1, 5))]
-    return [chance.uniform(0.3, 1.5), *cuts]
+    return [chance.uniform(*first_s), *cuts]
 
 
 def play(models: FaceModels, pair: Pair, rhythm: list[float], board: str, seed: int, challenge: bool) -> Outcome:
@@ -82,13 +82,13 @@ def pair_of(models: FaceModels, enroll: list[Path], photo: Path, other: Path) ->
     )
 
 
-def nearest_pairs(models: FaceModels, footage: Path, each: int, adults: int | None = None) -> list[Pair]:
+def nearest_pairs(models: FaceModels, footage: Path, each: int) -> list[Pair]:
     """The nearest of three kinds: parent and child, two adults, and an adult and someone whose turns were filmed.
 
-    In the second kind, the photo that is shown is not the enrolled one. `adults` limits how many are searched.
+    In the second kind, the photo that is shown is not the enrolled one.
     """
     stills = footage.parent / "stills"
-    crowd = population(stills, "adults", fitted=False)[:adults]
+    crowd = population(stills, "adults", fitted=False)
     kin = [(*family.enroll.values(), family.probes[0][1]) for family in families(stills)]
     sitting = owners(stills, photos_each=3)
     turners = sorted(footage.glob("turns/pose*"))

@@ -31,8 +31,8 @@ _SPREADS = {"standard": (0.3, 0.4, 1.0), "paper": (1.2, 0.25, 0.3)}
 def exhaustive(memory: Recogniser, overruled: list[Match]) -> Recogniser:
     """Plain nearest neighbour, under the same radii. It notes each name that the memory would have withheld."""
 
-    def match(probe: Floats, potentials: Floats) -> Match | None:
-        found = memory.nearest(probe)
+    def match(probe: Floats, potentials: Floats, clarity: float) -> Match | None:
+        found = memory.nearest(probe, clarity=clarity)
         if found and found.accepted and not memory.match(probe, potentials).accepted:
             overruled.append(found)
         return found

@@ -18,6 +18,7 @@ from knownface.control.access import AccessControl
 from knownface.enrollment.collector import Collector
 from knownface.proof.cooldown import Cooldown
 from knownface.vision.models import open_models
+from knownface_tools.evaluation.cache import remembering
 
 
 @dataclass
@@ -32,7 +33,7 @@ class Result:
 
 class Trials:
     def __init__(self, footage: Path, seed: int = 0) -> None:
-        self.footage, self.chance, self.models = footage, random.Random(seed), open_models(Settings())
+        self.footage, self.chance, self.models = footage, random.Random(seed), remembering(open_models(Settings()))
         self.costs, self.fps = BOARDS["instant"], FPS
         people = [*footage.glob("desk/enroll/*"), *footage.glob("poses/enroll/*"), footage / "studio/enroll/fadg0"]
         with tempfile.TemporaryDirectory() as folder:

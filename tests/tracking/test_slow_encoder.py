@@ -64,7 +64,9 @@ def test_frames_go_on_while_the_worker_encodes_and_its_failure_reaches_the_loop(
             raise MemoryError
         return models.encoder.encode(frame, face)
 
-    pipeline = Pipeline(models, recogniser, queue=EncoderQueue(SimpleNamespace(encode=encode), lambda: next(ticks)))
+    pipeline = Pipeline(
+        models, recogniser, queue=EncoderQueue(SimpleNamespace(encode=encode), lambda: next(ticks) / 10)
+    )
     assert [event for n in range(10) for event in pipeline.step(FIVE, n / 20)] == []
     assert pipeline.queue.length == 2
     release.set()

@@ -48,6 +48,17 @@ def _fit(views: Sequence[Encoded], track: Track, recogniser: Recogniser) -> Matc
     return match if match and match.sure and match.person.id == track.person.id else None
 
 
+def _is_own(turned: Sequence[Encoded], track: Track, recogniser: Recogniser) -> bool:
+    """Whether the gallery knows the turned views by themselves, with a margin for their being turned.
+
+    Being like the identified face is not enough, as that may have been a blend of the owner's photo and another's.
+    """
+    match = recogniser.nearest(summed(turned).template)
+    if not (match and track.person and match.person.id == track.person.id):
+        return False
+    return match.distance <= min(match.radius + recogniser.profile.limits.margin, recogniser.cap - match.cut)
+
+
 class Attempt:
     def __init__(self, track: Track, movement: Movement[Look], t: float) -> None:
         self.track = track
@@ -81,8 +92,10 @@ class Attempt:
                 pipeline.weigher.ask(track, look)
         return self._conclude(t, turns, pipeline) if movement.done else None
 
-    def why_unsure(self, recogniser: Recogniser) -> Cause:
-        """What keeps a named face from being verified, so that the person can be told what would help."""
+    def why_unproved(self, recogniser: Recogniser) -> Cause:
+        """Why the time has run out, so that the person can be told what would help."""
+        if self._face is not None:
+            return "out_of_time"
         if not (probe := self.track.evidence.probe):
             return "not_sure"
         mean = summed(probe)
@@ -95,7 +108,7 @@ class Attempt:
         if _fit(views, self.track, recogniser):
             self._face = summed(views).template
         elif self.movement.cue and t - self._began_at > _IDENTIFY_S:
-            raise Failed(self.why_unsure(recogniser), ignored=True)
+            raise Failed(self.why_unproved(recogniser), ignored=True)
 
     def _vet(self, looks: list[Look], recogniser: Recogniser) -> None:
         """Refuse the looks that are neither like the identified face nor near enough to be verified by themselves."""
@@ -116,8 +129,10 @@ class Attempt:
         track, recogniser = self.track, pipeline.recogniser
         self._moved_at = t if self._moved_at is None else self._moved_at
         if t - self._moved_at > _CONFIRM_S + _CONFIRM_ENCODINGS * pipeline.queue.cost_s:
-            raise Failed(self.why_unsure(recogniser))
+            raise Failed("not_sure")
         if track.evidence.contradicted or not all(turn and all(look.vouched for look in turn) for turn in turns):
+            return None
+        if not _is_own([look.encoded for turn in turns for look in turn[1:] if look.encoded], track, recogniser):
             return None
         last_turn = [look.encoded for look in turns[-1] if look.encoded]
         return _fit(last_turn, track, recogniser) or strict_match(track, recogniser, self._moved_at)

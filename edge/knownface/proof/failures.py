@@ -23,7 +23,7 @@ WORDS: dict[Cause, str] = {
     "out_of_view": "your face went out of view",
     "moved_away": "you moved away",
     "out_of_time": "out of time",
-    "not_sure": "not recognised clearly enough",
+    "not_sure": "not recognised clearly enough; if that keeps happening, enroll again",
     "poor_view": "the camera cannot see you clearly enough; add light, or come closer",
     "poor_samples": "you were enrolled from unclear pictures; enroll again from clear ones",
     "not_shown": "the prompt could not be shown",

@@ -56,7 +56,7 @@ class Round:
         if not (self.asked or request.can_prompt(outlets)):
             raise Failed("not_shown", ignored=True)
         if request.is_over(t) and (request.nonce or not self.asked):
-            raise Failed("out_of_time" if self.asked else "not_sure", ignored=True)
+            raise Failed(self._attempt.why_unproved(pipeline.recogniser), ignored=True)
         self.delivery.check(t)
 
     def _settled(self, failure: Failed) -> Failed:

@@ -11,6 +11,7 @@ from knownface.recognition.recogniser import Match, Recogniser
 from knownface.vision.face import Encoded
 
 _ANCHOR_VIEWS = 5
+_CREEP = 2  # in margins: how much further a view may lie from the face that was first named than from the anchor
 
 
 class Says(Enum):
@@ -23,12 +24,14 @@ class Name:
     """One view of the right person may fall outside their radius, so it is compared with the anchor as well.
 
     The anchor is the mean of the views that earned the name, and then of later views that the gallery accepts and that
-    show the same face. No other view ever joins it, so it cannot move to another face in one step or in many.
+    show the same face. No other view ever joins it. A view must also stay near the face that was first named, or a slow
+    fade could lead the anchor to another face.
     """
 
     def __init__(self, match: Match, views: Sequence[Encoded]) -> None:
         self.match = match  # the latest accepted one
         self._anchor = deque(views, maxlen=_ANCHOR_VIEWS)
+        self._first = summed(views).template
 
     def weigh(self, view: Encoded, match: Match | None, recogniser: Recogniser, frontal: bool) -> Says:
         """`match` is the gallery's answer for this view alone."""
@@ -74,9 +77,11 @@ class Name:
         own, drift = match.person.id == self.match.person.id, self._drift(template, recogniser)
         if match.accepted and not own:
             return False
+        margin = recogniser.profile.limits.margin
         rival = match.distance + match.lead if own else match.distance
-        leads = match.accepted or drift + recogniser.profile.limits.margin <= rival
-        return leads and drift <= recogniser.same_face_limit(template, self.match.person)
+        leads = match.accepted or drift + margin <= rival
+        limit = recogniser.same_face_limit(template, self.match.person)
+        return leads and drift <= limit and apart(template, self._first, recogniser) <= limit + _CREEP * margin
 
     def _drift(self, template: Floats, recogniser: Recogniser) -> float:
         return apart(template, summed(self._anchor).template, recogniser) if self._anchor else math.inf
