@@ -74,9 +74,9 @@ def test_frames_go_on_while_the_worker_encodes_and_its_failure_reaches_the_loop(
     assert [event.name for event in pipeline.expire(0.5)] == ["Five"]
     assert threading.current_thread() not in threads[1:]
     with pytest.raises(MemoryError):
-        pipeline.step(STRANGER, 0.7)  # a quick worker has failed before this step ends
+        pipeline.step(STRANGER, 0.8)  # a quick worker has failed before this step ends
         for _ in range(2000):
-            pipeline.expire(0.7)
+            pipeline.expire(0.8)
             time.sleep(0.01)
 
 
