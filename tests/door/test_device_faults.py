@@ -93,3 +93,13 @@ def test_a_camera_fault_costs_nothing_unless_it_could_dodge_a_side(doorway, allo
         door.comes(UNPLUGGED, 3)
         assert door.counted() == counted
         assert [event["cause"] for event in door.daemon.events if event.get("prompt") == "failed"] == ["no_picture"]
+
+
+def test_a_page_that_calls_late_or_goes_after_the_opening_denies_nobody(doorway, allowed):
+    with doorway(prompts="screen = true") as door:
+        door.comes(allowed.owner, 2)
+        door.page = True
+        assert door.comes(allowed.owner, 8) == 1
+        door.page = False
+        door.comes(allowed.owner, 5)
+        assert door.decisions() == [("opened", "Owner", "verified")]

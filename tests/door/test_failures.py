@@ -112,3 +112,11 @@ def test_someone_who_cannot_be_verified_is_told_why_and_logged_once(
         assert door.daemon.audit.failures == {}
     logged = cli.json("log", "--outcome", "denied", "--outcome", "refused")
     assert [(entry["detail"], bool(entry["by"])) for entry in logged] == [(WORDS[cause], False), (WORDS[cause], True)]
+
+
+def test_someone_who_is_named_but_never_sure_is_asked_less_and_less(doorway, allowed, monkeypatch):
+    monkeypatch.setattr("knownface.recognition.recogniser._STRICTER", 20)
+    with doorway() as door:
+        door.comes(allowed.photo, 45)
+        assert door.prompts() == ["front", "failed"] * 4
+        assert (door.decisions(), door.counted()) == ([("denied", "Owner", "no_proof")], 0)

@@ -1,5 +1,7 @@
 """Footage that only just passes the limits brings look-alikes near enough for a name, and must not verify them."""
 
+import json
+
 import msgspec
 import pytest
 
@@ -42,3 +44,4 @@ def test_an_unclear_enrollment_is_pointed_out_until_it_is_replaced(cli, footage,
     assert "the samples are unclear" in cli.json("people", "list")[0]["warnings"][0]
     assert "unclear" not in cli.run("enroll", "Owner", clip, "--replace", "--force").stderr
     assert cli.json("people", "list")[0]["warnings"] == []
+    assert min(sample["clarity"] for sample in json.loads(cli("people", "export", "Owner"))["sample_list"]) > 9

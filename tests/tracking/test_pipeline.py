@@ -128,3 +128,9 @@ def test_a_removed_person_leaves_at_once_and_is_then_a_stranger(pipeline, enroll
     local.change([Remove("Five")])
     assert [event.type for event in pipeline.use(local.store.recogniser(), 2)] == ["left"]
     assert story(play(pipeline, visit(5), 2)) == ["stranger"]
+
+
+@pytest.mark.parametrize("hidden_s", [0.5, 1.0])
+def test_an_owner_who_comes_back_into_view_blurred_has_not_left(pipeline, hidden_s):
+    blurred = [cv2.blur(frame, (12, 1)) for frame in visit(5, 0.2)]
+    assert story(play(pipeline, visit(5) + empty_frames(hidden_s) + blurred + visit(5))) == ["arrived Five"]

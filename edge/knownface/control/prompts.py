@@ -33,13 +33,15 @@ class Prompts:
         """Before the prover's step: tell it what works. After a start, the page is given a moment to call."""
         self._started_at = min(self._started_at, t)
         screen, page, speaker = self._settings.screen, t - self._page_at <= _SILENCE_S, self._speaker
-        self.fault = _NO_PAGE if screen and not page and t - self._started_at > _SILENCE_S else None
+        starting = screen and t - self._started_at <= _SILENCE_S
+        self.fault = _NO_PAGE if screen and not (page or starting) else None
         self._prover.outlets = Outlets(
             fitted=self._settings.any,
             visible=self._leds_work or (screen and page),
             speaker=speaker is not None,
             audible=bool(speaker and not speaker.fault),
             readable=page,
+            starting=starting,
         )
 
     def give(self, events: list[Event], t: float) -> None:

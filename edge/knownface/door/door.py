@@ -44,6 +44,8 @@ class Door:
 
     def ask(self, tracks: list[Track], t: float) -> list[Event]:
         """Before the prover's step: turn people away, or ask them for proof. The rules are applied at every step."""
+        if self._prover.outlets.starting and not self._can_prompt:
+            return []
         events = []
         for track in tracks:
             if track.named and track.near and track.person:

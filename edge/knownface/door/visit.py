@@ -36,9 +36,9 @@ class Visit:
         return Standing(self.track, self.person, self.stage, math.ceil(wait_s) if wait_s > 0 else None, self._cause)
 
     def bar(self, reason: Reason | None) -> list[Event]:
-        """One event for as long as the reason stays the same."""
+        """One event for as long as the reason stays the same. Someone who has been let in is not denied."""
         before, self.barred = self.barred, reason
-        return [self._denied(reason)] if reason and reason != before else []
+        return [self._denied(reason)] if reason and reason != before and self.stage != "opened" else []
 
     def deny(self, reason: Reason, text: str | None = None, cause: str | None = None) -> list[Event]:
         """One event for each try that asked for a turn. Otherwise, one for each cause."""
@@ -70,7 +70,7 @@ class Visit:
         pause_s = _PAUSE_S
         if self._asked:
             pause_s, self._misses = _PAUSE_S * _PAUSE_GROWTH**self._misses, self._misses + 1
-        elif self._cause in UNFIT:
+        elif self._cause in (*UNFIT, "not_sure"):
             self._unfit += 1
             pause_s = min(_PAUSE_S * self._unfit, _LONGEST_UNFIT_PAUSE_S)
         self.retry_at = t + pause_s

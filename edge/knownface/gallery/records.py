@@ -1,4 +1,4 @@
-"""The gallery's stored form. docs/gallery.md describes it; a change here needs a new FORMAT and a migration.
+"""The gallery's stored form. docs/gallery.md describes it, and docs/development.md says when FORMAT must rise.
 
 Older formats migrate as they are decoded, because people also arrive in backups and in a companion's waiting changes.
 """

@@ -51,6 +51,7 @@ class SampleDetails(msgspec.Struct, omit_defaults=True):
     learned: bool
     stray: bool  # it does not belong with the rest
     template: list[float] | None = None
+    clarity: float | None = None  # in an export, where it is stored
 
 
 class CorrectionDetails(msgspec.Struct, omit_defaults=True):
@@ -122,6 +123,8 @@ def details(gallery: Gallery, profile: Profile, person: Person, with_templates: 
         templates = unpack(person.templates + b"".join(look.templates for look in person.learned), profile.size)
         for sample, template in zip(samples, templates.tolist(), strict=True):
             sample.template = [round(value, 5) for value in template]
+        for sample, stored in zip(samples, person.samples, strict=False):  # the learned looks have none
+            sample.clarity = stored.clarity
         row.nearest, row.warnings, row.concerns = None, [], []  # those are about other people
     corrections = [
         CorrectionDetails(c.id, when(c.added_at), c.origin, len(unpack(c.templates, profile.size)), c.forced)

@@ -21,10 +21,11 @@ from knownface.tracking.pipeline import Pipeline
 from knownface.tracking.tracks import Track
 from knownface.vision.face import Encoded
 from knownface.vision.grain import MIN_CLARITY, POOR_CLARITY
+from knownface.vision.quality import FRONTAL_YAW
 
 _GAP_S = 0.4  # out of view for longer than this, and the movement was not one
 _CONFIRM_S = 2.0
-_CONFIRM_ENCODINGS = 6  # whose time a slow board gets on top of that
+_CONFIRM_ENCODINGS = 6  # a slow board gets the time of this many encodings on top of that
 _FRESH_S = 1.0  # how long before an attempt the looks that identify may have been taken
 _PACE_KNOWN_S = 0.5
 _IDENTIFY_S = 5.0  # how long someone is asked to look at the camera before they are told why that is not enough
@@ -115,8 +116,11 @@ class Attempt:
         for look in looks:
             if look.vouched and (view := look.encoded) and self._face is not None:
                 limit = recogniser.same_face_limit(view.template, self.track.person)
+                limit += recogniser.profile.limits.margin * (
+                    abs(look.yaw) >= FRONTAL_YAW
+                )  # a turned head strays further
                 alike = apart(view.template, self._face, recogniser) <= limit
-                # A moving head is less clear, and the views before and after the turns answer for clarity.
+                # A moving head is less clear, so the least clarity is waived. The strict matches still need it.
                 alone = Encoded(view.template, max(view.clarity, MIN_CLARITY))
                 look.vouched = alike or _fit([alone] * ENCODINGS_TO_DECIDE, self.track, recogniser) is not None
 

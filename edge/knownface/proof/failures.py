@@ -43,8 +43,8 @@ UNFIT: tuple[Cause, ...] = ("poor_view", "poor_samples", "too_slow")
 class Failed(Exception):
     """Its text is for the person. It is the cause's own words, unless more exact ones are given."""
 
-    def __init__(self, cause: Cause, text: str | None = None, ignored: bool = False, excused: bool = False) -> None:
+    def __init__(self, cause: Cause, text: str | None = None, ignored: bool = False, refunded: bool = False) -> None:
         super().__init__(text or WORDS[cause])
         self.cause = cause
         self.ignored = ignored  # they did not move at all, so may not want to
-        self.excused = excused  # the fault is the device's, so it does not count against them
+        self.refunded = refunded  # the fault is the device's and gains an attacker nothing, so it never counts

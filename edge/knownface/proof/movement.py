@@ -111,7 +111,7 @@ class Challenge(Generic[V]):
     def _ask_again(self, t: float) -> None:
         """The turn counts for nothing. It was to the right side and in time, so a guess has gained nothing."""
         if not self._spare_turns:
-            raise Failed("too_fast", excused=True)
+            raise Failed("too_fast", refunded=True)
         self._spare_turns -= 1
         self._give("front", t)
 

@@ -18,7 +18,7 @@ from knownface.tracking.tracks import Track
 
 _TEXTS = {"front": "Look at the camera", "left": "Turn your head left", "right": "Turn your head right"}
 _RETRY_S = 1.0
-_READ_S = 3.0  # in its place, where a screen says what went wrong
+_READ_S = 3.0  # the time before a retry where a screen says what went wrong, so that it can be read
 _SHARE_S = 6.0
 
 
@@ -149,7 +149,7 @@ class Prover:
         return _say(request, track, movement.cue, _TEXTS[movement.cue]) if movement.cue else []
 
     def _challenge(self, request: ProofRequest, track: Track, delivery: Delivery, t: float) -> Movement[Look]:
-        """Someone who walks on can fail in any way at all, so every kind of failure brings the opening turn."""
+        # Someone who only walks by can fail in any way at all, so every kind of failure brings the opening turn.
         return Challenge(
             self._chance,
             delivery.confirmed,

@@ -21,6 +21,7 @@ class Outlets:
     speaker: bool = False  # there is one. Only by playing can it show that it has recovered
     audible: bool = False  # and it worked when it was last tried
     readable: bool = False  # a page is showing, on which people read why they failed
+    starting: bool = False  # the daemon has only just started, and the kiosk's page may be about to call
 
     @property
     def usable(self) -> bool:

@@ -60,9 +60,12 @@ class Round:
         self.delivery.check(t)
 
     def _settled(self, failure: Failed) -> Failed:
-        """A fault undoes no charge while a side has been shown and not yet turned to. That would be a free guess."""
+        """Undo the charge if the device was at fault.
+
+        It stands while a side has been shown and not yet turned to, as undoing it then would be a free guess.
+        """
         between_turns = self.movement.cue == "front" and not self.movement.done
-        if failure.excused:
+        if failure.refunded:
             self.refund()
         elif self.charged and (self.delivery.is_to_blame(failure) or (failure.cause == "no_picture" and between_turns)):
             self._cooldown.excuse(self.request.person, self.request.at_screen)

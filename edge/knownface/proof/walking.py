@@ -8,7 +8,7 @@ from knownface.vision.face import Face
 _SPAN_S = 0.4
 _TRAVEL = 0.25  # face widths in that time, which is about 10 cm a second
 _GROWTH = 0.12  # a walk of 40 cm a second, where a face has just become near. Less would catch the width's jitter
-_LEAST_SHARE = 0.6  # of those two, for a face that has been in view for less than that time
+_LEAST_SHARE = 0.6  # of the travel and the growth, for a face that has been in view for less than the span
 
 
 class Walkers:

@@ -15,7 +15,7 @@ class Doubt:
         self._missed_at = -math.inf  # the last frame that was weighed and did not confirm that face
         self._broken_at: float | None = None  # the last break, until a frame from after it has confirmed the face
         self._contrary_at: float | None = None  # the first frame that spoke against the name, until one speaks for it
-        self._leapt = False  # one of the breaks since trust was lost was more than a head's turning
+        self._leapt = False  # since trust was lost, there has been a break that a turning head would not explain
         self._turned = False  # one of the frames that have failed since then showed a turned head
 
     @property

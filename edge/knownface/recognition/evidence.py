@@ -32,9 +32,8 @@ class Evidence:
         self.doubt = Doubt()
         self.nearest: Match | None = None  # the nearest miss; for administrators only
         self.latest: Encoding | None = None
-        self.probe: list[
-            Encoding
-        ] = []  # the recent encodings of one face; for a named track, only ones that spoke for it
+        # The recent encodings of one face. Those of a named track all spoke for the name.
+        self.probe: list[Encoding] = []
         self.encodings = 0
         self.poor_tries = 0  # encodings in a row that were not clear
         self._recent: deque[Encoding] = deque(maxlen=_WINDOW)

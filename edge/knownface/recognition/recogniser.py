@@ -16,7 +16,7 @@ from knownface.vision.grain import FULL_CLARITY, MIN_CLARITY, clarity_of
 # In margins. Few-sample radii lie where the nearest relatives begin, so `verified` keeps further inside those.
 _STRICTER, _STRICTER_THAN_CROWD, _STRICT_LEAD = 0.6, 1.6, 2
 _LEARNED_HANDICAP = 2  # a learned look shares its camera and light with every stranger, who is nearer for that alone
-_UNCLEAR = 0.8  # margins that `verified` loses for each unit of clarity that the probe and the sample both lack
+_UNCLEAR = 0.8  # margins that `verified` loses for each unit by which both probe and sample are under FULL_CLARITY
 
 
 @dataclass(frozen=True)

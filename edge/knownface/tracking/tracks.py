@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from knownface.base.events import Event
 from knownface.capture.picture import Picture
+from knownface.recognition.doubt import PATIENCE_S
 from knownface.recognition.evidence import Evidence, Verdict
 from knownface.recognition.recogniser import Known
 from knownface.tracking.closer import Closer
@@ -23,6 +24,7 @@ from knownface.vision.windows import Sighting
 
 _YAWS, _YAW_GAP_S = 16, 0.15
 _FORESIGHT_S = 0.4
+_RETURN_S = 0.5
 _POOR_TRIES = 10
 _STAYS_NEAR = 0.85  # of the size at which a face becomes near, so that one at the limit does not flicker
 
@@ -92,7 +94,9 @@ class Track:
         """`broken`: after a gap, a jump, a crossing or a cut, this may be another face."""
         if broken:
             smooth = self.watched and self.in_view and _is_turning(self.sighting.face.yaw, sighting.face.yaw)
-            self.evidence.doubt.interrupt(t, self.seen_at, smooth)
+            # A face that comes back into view is often blurred or turned at first, so it gets a moment.
+            since = self.seen_at if self.in_view else max(self.seen_at, t - PATIENCE_S + _RETURN_S)
+            self.evidence.doubt.interrupt(t, since, smooth)
             self.yaws.clear()
             self.stillness.reset()
         walking = self.in_view and t > self.seen_at and self.face.apart(sighting.placed) > 0.1

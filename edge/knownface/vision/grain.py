@@ -10,7 +10,7 @@ from knownface.base.arrays import Floats, unit
 CENTRES = Path(__file__).with_name("grain.txt")
 UNITS = 1000  # the file holds thousandths
 
-# The clarity that a view needs to name someone, to be enrolled or verified, and to be a stranger.
+# The clarity that a view needs to name someone, to be enrolled or verified, and to be announced as a stranger.
 LEAST_CLARITY, MIN_CLARITY, GOOD_CLARITY = 7.0, 8.5, 9.2
 POOR_CLARITY = 10.0  # most footage that only just passes is under this, and few unspoilt photos are
 FULL_CLARITY = 12.0  # that of a typical clear face
