@@ -1,6 +1,7 @@
 """Whose face a proof rests on. The heads and their turns are real, and the templates are made up at exact distances."""
 
 import random
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -96,7 +97,8 @@ def test_two_turns_prove_nothing_while_any_view_is_in_question(vouched, now_in_v
     assert attempt.step(0.1, pipeline) is None
 
     def turn(middle):
-        looks = [SimpleNamespace(vouched=one, encoding=True, encoded=Encoded(OWNER)) for one in (True, middle, True)]
+        look = partial(SimpleNamespace, yaw=0.0, encoding=True, encoded=Encoded(OWNER))
+        looks = [look(vouched=one) for one in (True, middle, True)]
         return SimpleNamespace(witnesses=lambda: looks)
 
     movement.turns, movement.done = [turn(vouched), turn(True)], True

@@ -116,9 +116,8 @@ class Attempt:
         for look in looks:
             if look.vouched and (view := look.encoded) and self._face is not None:
                 limit = recogniser.same_face_limit(view.template, self.track.person)
-                limit += recogniser.profile.limits.margin * (
-                    abs(look.yaw) >= FRONTAL_YAW
-                )  # a turned head strays further
+                if abs(look.yaw) >= FRONTAL_YAW:  # a turned head strays further
+                    limit += recogniser.profile.limits.margin
                 alike = apart(view.template, self._face, recogniser) <= limit
                 # A moving head is less clear, so the least clarity is waived. The strict matches still need it.
                 alone = Encoded(view.template, max(view.clarity, MIN_CLARITY))
