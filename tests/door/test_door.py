@@ -157,6 +157,7 @@ def test_with_a_button_a_refusal_is_logged_once_whether_or_not_it_is_pressed(cli
         cli("door", "allow", "Owner", *rule)
     with doorway("button_pin = 22", prompts="screen = true") as door:
         door.began = {"expired": door.began.replace(year=3000), "clock_not_set": None}.get(reason, door.began)
+        door.comes(None, 3)  # the time that a kiosk's page is given to call
         door.comes(turners.owner, 2)
         assert (door.stages, door.decisions()) == ([reason], [("denied", "Owner", reason)])
         door.board.press(door.BUTTON)

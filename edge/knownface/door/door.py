@@ -44,16 +44,12 @@ class Door:
 
     def ask(self, tracks: list[Track], t: float) -> list[Event]:
         """Before the prover's step: turn people away, or ask them for proof. The rules are applied at every step."""
-        if self._prover.outlets.starting and not self._can_prompt:
-            return []
         events = []
         for track in tracks:
             if track.named and track.near and track.person:
                 visit = self._visits.setdefault(track.id, Visit(track.id, track.person.id, track.person.name))
                 if not visit.request:
-                    events += visit.bar(self._refusal(visit.person))
-                    if not visit.barred and visit.stage != "opened":
-                        self._consider(visit, t)
+                    events += self._judge(visit, t)
         return events
 
     def decide(self, tracks: list[Track], t: float) -> list[Event]:
@@ -78,6 +74,15 @@ class Door:
 
     def forget_visits(self) -> None:
         self._visits, self._pressed_at = {}, None
+
+    def _judge(self, visit: Visit, t: float) -> list[Event]:
+        """A fault denies nobody who has been let in already, and nobody while the kiosk's page may be about to call."""
+        refusal, opened = self._refusal(visit.person), visit.stage == "opened"
+        harmless = refusal == "fault" and (opened or (self._prover.outlets.starting and not self.relay.fault))
+        events = visit.bar(None if harmless else refusal)
+        if not (refusal or opened):
+            self._consider(visit, t)
+        return events
 
     def _consider(self, visit: Visit, t: float) -> None:
         if self._button and not self.ringing:

@@ -36,9 +36,9 @@ class Visit:
         return Standing(self.track, self.person, self.stage, math.ceil(wait_s) if wait_s > 0 else None, self._cause)
 
     def bar(self, reason: Reason | None) -> list[Event]:
-        """One event for as long as the reason stays the same. Someone who has been let in is not denied."""
+        """One event for as long as the reason stays the same."""
         before, self.barred = self.barred, reason
-        return [self._denied(reason)] if reason and reason != before and self.stage != "opened" else []
+        return [self._denied(reason)] if reason and reason != before else []
 
     def deny(self, reason: Reason, text: str | None = None, cause: str | None = None) -> list[Event]:
         """One event for each try that asked for a turn. Otherwise, one for each cause."""

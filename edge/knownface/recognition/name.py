@@ -48,10 +48,8 @@ class Name:
         # A turned head strays further, so only a clear difference tells against it.
         limits = recogniser.profile.limits
         radius = self.match.person.radius if recogniser.profile.crowd else math.inf
-        unlike = (
-            self._drift(view.template, recogniser) > min(limits.same_person, radius + limits.margin) + 2 * limits.margin
-        )
-        return Says.AGAINST if unlike else Says.NOTHING
+        limit = min(limits.same_person, radius + limits.margin) + 2 * limits.margin
+        return Says.AGAINST if self._drift(view.template, recogniser) > limit else Says.NOTHING
 
     def fits(self, template: Floats, match: Match | None, recogniser: Recogniser) -> bool:
         """Whether a view speaks for the name. One that the gallery only just accepts may be a look-alike's best."""

@@ -89,7 +89,7 @@ class Pipeline:
         in_view = [track for track in self.tracks if track.in_view]
         eager = any(self._schedule.is_overdue(track, t) for track in in_view)
         eager = eager or self.pace.in_doubt or bool(self._finder and self._finder.behind)
-        # In a dim scene, or we might fall into step with an infrared camera's dark frames.
+        # A dim scene gets every frame, or we might fall into step with an infrared camera's dark ones.
         eager = eager or (self._scene.is_dim and not any(track.grade.can_name for track in in_view))
         gap_s = BUSY_GAP_S if eager else self._schedule.look_gap_s(self.tracks) if in_view else _EMPTY_GAP_S
         return 0.0 if self._exhaustive else max(0.0, self._seen_at + gap_s - t)
@@ -136,11 +136,12 @@ class Pipeline:
         self.recogniser = recogniser
         events: list[Event] = []
         for track in list(self.tracks):
-            track.evidence.review(recogniser, t)
-            track.stillness.reset()
             person = track.person
             if person and (person.id not in recogniser.by_id or recogniser.by_id[person.id].name != person.name):
                 events += self._end(track)
+            else:
+                track.evidence.review(recogniser, t)
+                track.stillness.reset()
         return events
 
     def _locate(self, picture: Picture, t: float) -> list[Event]:
@@ -163,10 +164,8 @@ class Pipeline:
 
     def _admit(self, sighting: Sighting, picture: Picture, t: float) -> Iterator[Event]:
         """A crowd in the distance must not keep out someone at the door, and nor must the photos on a wall."""
-        if (
-            len(self.tracks) - min(sum(track.state is State.POSTER for track in self.tracks), _MAX_POSTERS)
-            >= MAX_TRACKS
-        ):
+        posters = sum(track.state is State.POSTER for track in self.tracks)
+        if len(self.tracks) - min(posters, _MAX_POSTERS) >= MAX_TRACKS:
             smallest = min(self.tracks, key=lambda track: track.face.width)
             if smallest.near or sighting.placed.width < _OUTRANKS * smallest.face.width:
                 return
